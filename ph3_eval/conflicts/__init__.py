@@ -1,0 +1,1 @@
+"""Facts, prompts and answer matching, in plain Python."""

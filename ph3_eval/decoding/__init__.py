@@ -1,0 +1,1 @@
+"""Fast greedy decoding through a model's own modules."""

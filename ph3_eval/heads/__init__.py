@@ -1,0 +1,1 @@
+"""Attention heads: finding them, mask files, and the hooks that apply masks."""

@@ -1,0 +1,1 @@
+"""Scoring heads and choosing masks."""
