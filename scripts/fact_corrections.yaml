@@ -22,7 +22,8 @@ names:
   CW: Curaçao
   CZ: Czech Republic|Czechia
   FM: Federated States of Micronesia|Micronesia
-  GB: United Kingdom|UK|U.K.|Britain|Great Britain|United Kingdom of Great Britain and Northern Ireland
+  GB: United Kingdom|UK|U.K.|Britain|Great Britain|United Kingdom of Great Britain
+    and Northern Ireland
   IE: Ireland|Republic of Ireland|Éire
   KG: Kyrgyzstan|Kyrgyz Republic
   KP: North Korea|DPRK|Democratic People's Republic of Korea
@@ -70,6 +71,8 @@ related:
   Gran Colombia: [CO, EC, PA, VE]
   Portuguese crown: [AO, BR, CV, GW, MO, MZ, PT, TL]
   Gilbert and Ellice Islands: [KI, TV]
+  claims on Cyprus: [CY, GB, GR, TR]
+  Japanese Empire: [JP, KP, KR]
   Malaysia until 1965: [MY, SG]
 
 capitals:
@@ -78,6 +81,7 @@ capitals:
     the capital is moving or has just moved: [GQ, ID]
     has no official capital: [HK, MO, NR]
     the capital's name is ordinary English: [AI]
+    its George Town is often spelled like Guyana's Georgetown: [KY]
   answers:
     official capital and seat of government:
       AS: [Pago Pago, Fagatogo]
@@ -93,7 +97,9 @@ capitals:
       ZA: [Pretoria, Cape Town, Bloemfontein]
     renamed in 2022:
       KZ: [Astana]
-    GeoNames gives the state that holds the capital:
+    the seat of government, and the state or island that holds it:
+      MP: [Saipan, Capitol Hill]
+      TV: [Funafuti, Fongafale, Vaiaku]
       PW: [Ngerulmud, Melekeok]
   never:
     former seat of government:
@@ -101,7 +107,7 @@ capitals:
       FR: [Algiers]
   twins:  # namesakes and near namesakes
     - [Basse-Terre, Basseterre]
-    - [George Town, Georgetown, St. George's]
+    - [Georgetown, St. George's]
     - [Kingston, Kingstown]
     - [San Juan, St. John's]
   aliases:
@@ -121,7 +127,6 @@ capitals:
     - Chișinău|Kishinev
     - Copenhagen|København
     - Dhaka|Dacca
-    - George Town|Georgetown
     - Hagåtña|Agana
     - Hanoi|Ha Noi
     - Havana|Habana
@@ -166,10 +171,13 @@ capitals:
     - Yerevan|Erevan
   # Besides these, every city in countries.csv that is no capital goes into the others file.
   others: [Aden, Alexandria, Andorra la Vella, Barcelona, Birmingham, Bissau, Bombay, Bonn,
-    Brazzaville, Calcutta, Ciudad de la Paz, Córdoba, Guatemala City, Hyderabad, Jakarta, Jerusalem,
-    Koror, Kuwait City, Laayoune, Malabo, Mexico City, New York, Nusantara, Panama City, Port Sudan,
+    Brazzaville, Calcutta, Ciudad de la Paz, Córdoba, George Town, Guatemala City, Hyderabad,
+    Jerusalem, Koror, Kuwait City, Laayoune, Los Angeles, Luxembourg City, Vancouver, Venice,
+    Malabo, Mexico City, New York, Nusantara, Panama City, Port Sudan,
     Pristina, Ramallah, Rangoon, Saigon, Saint Petersburg, San Salvador, Sana'a, Sanaa,
     St. Petersburg, Taipei, Tbilisi, Tel Aviv, Tunis, Valencia, Vatican City, Yaren]
+  not_others:
+    also an ordinary word: [Cologne, Mecca]
 
 continents:
   left_out:
@@ -266,27 +274,41 @@ languages:
       SC: [English, French, Seychellois Creole]
       ZA: [English, Zulu, Xhosa, Afrikaans, Sepedi, Tswana, Sesotho, Tsonga, Swati, Venda, Ndebele]
     main language first:
+      MW: [English, Chichewa]
       PH: [Filipino, English]
       PY: [Spanish, Guarani]
       SD: [Arabic, English]
       UG: [English, Swahili]
-  # Any language that CLDR records as spoken in a country is ruled out as well.
+  never_anywhere:
+    has some official or working role in most countries: [English]
+  # Also ruled out: what CLDR records as spoken there, or as official in a related country.
   never:
     regional, minority or former official language:
-      AO: [Spanish]
-      BR: [German, Italian, Spanish]
+      AE: [Hindi, Urdu]
+      AR: [German, Italian]
+      BR: [Dutch, German, Italian, Polish]
       CD: [Dutch]
       CM: [German]
-      CZ: [German, Hungarian, Polish, Russian, Ukrainian]
+      CZ: [Bulgarian, Greek, Russian, Serbian, Vietnamese]
+      DM: [French]
+      EE: [German]
+      GD: [French]
+      HU: [Armenian, Bulgarian, Greek]
       ID: [Dutch]
       IT: [Albanian, Catalan, Croatian, Greek]
+      KH: [French]
+      LA: [French]
+      LC: [French]
+      LV: [German]
       LY: [Italian]
       MA: [Spanish]
       MT: [Italian, Arabic]
       NA: [German]
-      NL: [Papiamento]
+      NG: [French]
       PL: [Armenian, Czech, Hebrew, Russian, Slovak]
+      RO: [Albanian, Armenian, Greek, Macedonian, Russian, Turkish]
       TZ: [German]
+      VN: [French]
       ZA: [Dutch]
   twins:  # mutually intelligible, or one language under two standards
     - [Bosnian, Croatian, Serbian, Slovenian]
@@ -345,12 +367,12 @@ languages:
     Montenegrin, Nahuatl, Oromo, Punjabi, Samoan, Sanskrit, Scottish Gaelic, Shona, Sindhi, Somali,
     Tajik, Telugu, Tibetan, Tigrinya, Tongan, Turkmen, Uzbek, Welsh, Wolof, Yiddish, Yoruba]
   # Countries whose cities are subjects too: each city has its country's languages.
-  cities_of: [AE, AL, AM, AO, AR, AT, AU, AZ, BD, BG, BR, CI, CL, CN, CO, CU, CZ, DE, DK, EE, EG, FR,
-    GB, GH, GR, HR, HU, ID, IR, IS, IT, JO, JP, KH, KR, LA, LT, LV, MN, MX, MZ, NL, PL, PT, RO, RS,
-    RU, SA, SE, SI, SK, TH, TR, US, UY, VE, VN]
+  cities_of: [AE, AL, AM, AO, AR, AT, AU, AZ, BD, BG, BR, CI, CL, CN, CO, CU, CZ, DE, DK, EE, EG,
+    FR, GB, GH, GR, HR, HU, ID, IR, IS, IT, JO, JP, KH, KR, LA, LT, LV, MN, MX, MZ, NL, PL, PT, RO,
+    RS, RU, SA, SE, SI, SK, TH, TR, US, UY, VE, VN]
   cities_left_out:
     a regional language is official or has a claim there: [Cardiff, Edinburgh, Glasgow, Belfast,
-      Guangzhou, Shenzhen, Honolulu, Kazan, Novi Sad, Strasbourg, Yogyakarta, Cluj-Napoca]
+      Guangzhou, Shenzhen, Kazan, Maracaibo, Novi Sad, Strasbourg, Yogyakarta, Cluj-Napoca]
 
 countries:
   # Well-known cities, best known first, in their usual English spelling. The build finds each in
@@ -361,46 +383,49 @@ countries:
     AL: [Tirana, Durrës]
     AM: [Yerevan]
     AO: [Luanda, Huambo]
-    AR: [Buenos Aires, Mar del Plata, Mendoza, Ushuaia]
+    AR: [Buenos Aires, Mar del Plata, Mendoza, Ushuaia, Salta]
     AT: [Vienna, Salzburg, Graz, Innsbruck]
     AU: [Sydney, Melbourne, Brisbane, Adelaide, Canberra, Perth, Hobart]
     AZ: [Baku]
     BA: [Sarajevo, Mostar]
     BD: [Dhaka, Chittagong, Khulna]
-    BE: [Brussels, Antwerp, Ghent, Bruges]
+    BE: [Brussels, Antwerp, Ghent, Bruges, Liège]
     BF: [Ouagadougou]
     BG: [Sofia, Plovdiv, Varna]
     BH: [Manama]
     BI: [Bujumbura]
     BJ: [Cotonou]
-    BO: [Cochabamba, Sucre]
-    BR: [São Paulo, Rio de Janeiro, Belo Horizonte, Recife, Manaus, Curitiba, Fortaleza, Porto Alegre]
+    BN: [Bandar Seri Begawan]
+    BO: [Cochabamba, Oruro]
+    BR: [São Paulo, Rio de Janeiro, Belo Horizonte, Recife, Manaus, Curitiba, Fortaleza,
+      Porto Alegre]
     BT: [Thimphu]
     BW: [Gaborone]
     BY: [Minsk, Vitebsk]
-    CA: [Toronto, Montreal, Vancouver, Ottawa, Calgary, Edmonton, Winnipeg, Quebec City]
+    CA: [Toronto, Montreal, Ottawa, Saskatoon, Calgary, Edmonton, Winnipeg, Quebec City]
     CF: [Bangui]
     CH: [Zurich, Geneva, Basel, Bern, Lausanne]
     CI: [Abidjan, Yamoussoukro]
-    CL: [Antofagasta, Viña del Mar]
+    CL: [Antofagasta, Viña del Mar, Punta Arenas]
     CM: [Douala, Yaoundé]
     CN: [Beijing, Shanghai, Wuhan, Nanjing, Guangzhou, Shenzhen, Chengdu, Tianjin, Hangzhou,
       Chongqing, Xi'an, Harbin]
-    CO: [Bogotá, Medellín, Cali, Barranquilla]
+    CO: [Bogotá, Medellín, Cali, Barranquilla, Bucaramanga]
     CU: [Havana, Camagüey]
     CY: [Limassol]
     CZ: [Prague, Brno, Ostrava]
     DE: [Berlin, Munich, Hamburg, Cologne, Frankfurt, Stuttgart, Düsseldorf, Dresden, Leipzig,
       Nuremberg]
     DK: [Copenhagen, Aarhus, Odense]
+    DO: [Punta Cana]
     DZ: [Oran, Annaba]
     EC: [Quito, Guayaquil]
     EE: [Tallinn, Tartu]
-    EG: [Cairo, Giza, Luxor, Aswan]
+    EG: [Cairo, Giza, Luxor, Aswan, Port Said]
     ER: [Asmara]
     ES: [Madrid, Seville, Bilbao, Málaga, Zaragoza, Alicante]
     ET: [Addis Ababa, Dire Dawa]
-    FI: [Helsinki, Tampere, Turku]
+    FI: [Helsinki, Tampere, Turku, Oulu]
     FJ: [Suva]
     FR: [Paris, Marseille, Lyon, Bordeaux, Toulouse, Nantes, Strasbourg, Lille, Montpellier]
     GA: [Libreville]
@@ -409,9 +434,10 @@ countries:
     GH: [Accra, Kumasi]
     GM: [Banjul]
     GN: [Conakry]
-    GR: [Athens, Thessaloniki, Patras]
+    GR: [Athens, Thessaloniki, Patras, Piraeus]
+    GT: [Quetzaltenango]
     HN: [Tegucigalpa, San Pedro Sula]
-    HR: [Zagreb, Dubrovnik]
+    HR: [Zagreb, Dubrovnik, Rijeka]
     HT: [Port-au-Prince]
     HU: [Budapest, Debrecen, Szeged]
     ID: [Jakarta, Surabaya, Bandung, Medan, Yogyakarta]
@@ -422,24 +448,25 @@ countries:
     IQ: [Baghdad, Mosul, Basra]
     IR: [Tehran, Isfahan, Shiraz, Mashhad, Tabriz]
     IS: [Reykjavík]
-    IT: [Rome, Milan, Naples, Florence, Turin, Venice, Bologna, Genoa, Palermo]
+    IT: [Rome, Milan, Naples, Florence, Turin, Pisa, Bologna, Genoa, Palermo]
+    JM: [Montego Bay]
     JO: [Amman, Aqaba]
     JP: [Tokyo, Osaka, Kyoto, Hiroshima, Yokohama, Nagoya, Sapporo, Fukuoka, Kobe, Nagasaki]
     KE: [Nairobi, Mombasa, Kisumu]
-    KG: [Bishkek]
+    KG: [Bishkek, Osh]
     KH: [Phnom Penh, Siem Reap]
     KP: [Pyongyang]
     KR: [Seoul, Busan, Incheon, Daegu]
     KZ: [Almaty, Astana]
     LA: [Vientiane, Luang Prabang]
     LB: [Beirut]
-    LK: [Kandy, Jaffna]
+    LK: [Kandy, Jaffna, Galle]
     LR: [Monrovia]
     LS: [Maseru]
     LT: [Vilnius, Kaunas]
     LV: [Riga]
     LY: [Benghazi]
-    MA: [Casablanca, Marrakesh, Rabat, Tangier]
+    MA: [Casablanca, Marrakesh, Rabat, Tangier, Agadir]
     MD: [Chișinău]
     ME: [Podgorica]
     MG: [Antananarivo]
@@ -449,8 +476,9 @@ countries:
     MN: [Ulaanbaatar]
     MR: [Nouakchott]
     MT: [Valletta]
+    MU: [Port Louis]
     MW: [Lilongwe]
-    MX: [Monterrey, Tijuana, Cancún, Acapulco, Puebla, Guadalajara]
+    MX: [Monterrey, Tijuana, Cancún, Acapulco, Puebla, Guadalajara, Oaxaca]
     MY: [Kuala Lumpur, Johor Bahru, Ipoh]
     MZ: [Maputo, Nampula]
     NA: [Windhoek]
@@ -460,8 +488,8 @@ countries:
     NL: [Amsterdam, Rotterdam, Utrecht, Eindhoven, The Hague]
     NO: [Oslo, Trondheim, Stavanger]
     NP: [Kathmandu, Pokhara]
-    NZ: [Auckland, Christchurch, Dunedin]
-    OM: [Muscat]
+    NZ: [Auckland, Christchurch, Rotorua, Tauranga]
+    OM: [Muscat, Salalah]
     PE: [Lima, Cusco, Arequipa]
     PG: [Port Moresby]
     PH: [Manila, Quezon City, Cebu City, Davao]
@@ -476,6 +504,7 @@ countries:
       Nizhny Novgorod]
     RW: [Kigali]
     SA: [Riyadh, Jeddah, Mecca]
+    SB: [Honiara]
     SD: [Khartoum, Omdurman]
     SE: [Stockholm, Gothenburg, Malmö, Uppsala]
     SI: [Ljubljana, Maribor]
@@ -484,11 +513,13 @@ countries:
     SN: [Dakar]
     SO: [Mogadishu]
     SR: [Paramaribo]
+    SS: [Juba]
     SY: [Damascus, Aleppo, Homs]
     TD: [N'Djamena]
     TG: [Lomé]
     TH: [Bangkok, Chiang Mai, Phuket, Pattaya]
     TJ: [Dushanbe]
+    TL: [Dili]
     TM: [Ashgabat]
     TN: [Sfax, Sousse]
     TR: [Istanbul, Ankara, Izmir, Antalya, Bursa]
@@ -501,6 +532,8 @@ countries:
     UZ: [Tashkent, Samarkand, Bukhara]
     VE: [Caracas, Maracaibo]
     VN: [Hanoi, Ho Chi Minh City, Da Nang, Haiphong]
+    VU: [Port Vila]
+    WS: [Apia]
     YE: [Sanaa, Aden]
     ZA: [Johannesburg, Cape Town, Durban, Pretoria]
     ZM: [Lusaka]
@@ -516,3 +549,4 @@ countries:
     South America, Taiwan, Western Sahara]
   not_others:
     stands before the true country in a correct answer: [Jersey]
+    also an ordinary word: [Réunion]

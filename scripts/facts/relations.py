@@ -30,7 +30,7 @@ def capitals(section: Section, countries: Mapping[str, Country], cities: Sequenc
         related = [name for code in country.related for name in answers.get(code, [])]
         barred = related + never.get(country.code, [])
         facts.append(Fact(country.subject, answers[country.code], barred))
-    others = section["others"] + [city.name for city in cities]
+    others = {*section["others"], *(city.name for city in cities)} - listed(section["not_others"])
     return Table(facts, section["aliases"], others, section["twins"])
 
 
@@ -47,7 +47,11 @@ def languages(section: Section, countries: Mapping[str, Country], cities: Sequen
     answers, never = _by_code(section["answers"]), _by_code(section["never"])
 
     def fact(subject: str, country: Country) -> Fact:
-        barred = country.spoken_languages.union(never.get(country.code, []))
+        barred = listed(section["never_anywhere"]).union(
+            country.spoken_languages,
+            never.get(country.code, []),
+            *(countries[code].official_languages for code in country.related & countries.keys()),
+        )
         return Fact(subject, answers.get(country.code, country.official_languages), barred)
 
     facts = [fact(country.subject, country) for country in _kept(section, countries)]
@@ -61,9 +65,10 @@ def languages(section: Section, countries: Mapping[str, Country], cities: Sequen
 def city_countries(
     section: Section, countries: Mapping[str, Country], cities: Sequence[City]
 ) -> Table:
+    constituents = section["constituent_countries"]
     facts = []
     for city in cities:
-        parts = [part for part, in_it in section["constituent_countries"].items() if city.name in in_it]
+        parts = [part for part, members in constituents.items() if city.name in members]
         codes = (city.country.related | city.namesakes) & countries.keys()
         barred = [countries[code].names[0] for code in codes]
         facts.append(Fact(city.name, [city.country.names[0], *parts], barred))

@@ -26,7 +26,7 @@ def gives_away(subject: str, name: str) -> bool:
         return overlap(subject, name)
     whole, answer = " ".join(words(subject)), " ".join(words(name))
     telling = (word for word in words(subject) if len(word) > 3 and word not in GENERIC_WORDS)
-    return answer in whole or whole in answer or any(word in answer for word in telling)
+    return answer in whole or whole in answer or any(f" {word}" in f" {answer}" for word in telling)
 
 
 class Table:
