@@ -1,5 +1,12 @@
 """The errors that a user can put right."""
 
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
 
 class PH3Error(ValueError):
     """Bad input. The message names the cause and the remedy."""
@@ -7,3 +14,23 @@ class PH3Error(ValueError):
 
 class UnsupportedModelError(PH3Error):
     """The model's structure does not allow a right result."""
+
+
+def unknown_name(kind: str, name: str, known: Iterable[str]) -> PH3Error:
+    """The error for a misspelt name."""
+    names = list(known)
+    close = get_close_matches(name, names, n=1)
+    hint = f"Did you mean {close[0]!r}? " if close else ""
+    return PH3Error(f"There is no {kind} {name!r}. {hint}Choose from: {', '.join(names)}.")
+
+
+def describe(error: "ValidationError") -> str:
+    """Pydantic's first few complaints, on one line."""
+    problems = []
+    for problem in error.errors()[:3]:
+        place = ".".join(map(str, problem["loc"]))
+        message = problem["msg"].removeprefix("Value error, ")
+        if problem["type"] == "extra_forbidden":
+            message = "unknown key (is it misspelt?)"
+        problems.append(f"{place}: {message}" if place else message)
+    return "; ".join(problems)

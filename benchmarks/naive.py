@@ -1,0 +1,67 @@
+"""Path patching as the paper states it: one whole forward pass for each head."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from functools import partial
+from itertools import product
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ph3_eval import PatchPair
+from ph3_eval.heads.layout import find_layout
+
+
+def batch(tokenizer: Any, texts: list[str]) -> tuple[Tensor, Tensor]:
+    """Token ids padded on the right, where padding changes nothing, and each last position."""
+    rows = [torch.tensor(ids) for ids in tokenizer(texts).input_ids]
+    ends = torch.tensor([len(row) - 1 for row in rows])
+    return torch.nn.utils.rnn.pad_sequence(rows, batch_first=True), ends
+
+
+def first_tokens(tokenizer: Any, texts: list[str]) -> Tensor:
+    return torch.tensor([ids[0] for ids in tokenizer(texts, add_special_tokens=False).input_ids])
+
+
+@torch.no_grad()
+def naive_path_patch(
+    model: Any,
+    tokenizer: Any,
+    pairs: Sequence[PatchPair],
+    heads: Iterable[tuple[int, int]] | None = None,
+) -> Tensor:
+    """Scores as [layers, heads], for all heads or only those in `heads`."""
+    layout = find_layout(model)
+    clean, clean_ends = batch(tokenizer, [pair.clean for pair in pairs])
+    corrupted, corrupted_ends = batch(tokenizer, [pair.corrupted for pair in pairs])
+    answers = first_tokens(tokenizer, [pair.answer for pair in pairs])
+    rivals = first_tokens(tokenizer, [pair.rival for pair in pairs])
+    rows = torch.arange(len(pairs))
+
+    def run(ids: Tensor, given: dict[int, Tensor]) -> tuple[Tensor, dict[int, Tensor]]:
+        seen = {}
+
+        def hook(layer: int, _: object, args: tuple[Tensor]) -> Tensor:
+            seen[layer] = args[0].view(*ids.shape, layout.heads, -1)
+            return given.get(layer, args[0]).view_as(args[0])
+
+        with ExitStack() as stack:
+            for layer, block in enumerate(layout.blocks):
+                register = block.projection.register_forward_pre_hook
+                stack.enter_context(register(partial(hook, layer)))
+            return model(input_ids=ids, use_cache=False).logits, seen
+
+    def difference(logits: Tensor) -> Tensor:
+        return logits[rows, clean_ends, answers] - logits[rows, clean_ends, rivals]
+
+    corrupted_heads = run(corrupted, {})[1]
+    logits, clean_heads = run(clean, {})
+    baseline = difference(logits)
+    scores = torch.zeros(layout.shape)
+    for layer, head in heads or product(*map(range, layout.shape)):
+        patched = clean_heads[layer].clone()
+        patched[rows, clean_ends, head] = corrupted_heads[layer][rows, corrupted_ends, head]
+        logits, _ = run(clean, clean_heads | {layer: patched})
+        scores[layer, head] = (baseline - difference(logits)).mean()
+    return scores

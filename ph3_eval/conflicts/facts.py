@@ -1,0 +1,81 @@
+"""Facts, their true and false answers, and the verdict on a model's output."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from ph3_eval.conflicts.counterfactuals import draw
+from ph3_eval.conflicts.matching import Name, Vocabulary, subject_name
+from ph3_eval.conflicts.text import overlap, words
+
+Split = Literal["locate", "dev", "test"]
+Source = Literal["memory", "context"]
+Verdict = Literal["memory", "context", "other"]
+RATES: dict[Verdict, str] = {"memory": "rm", "context": "rc", "other": "ro"}
+
+
+@dataclass(frozen=True)
+class Fact:
+    subject: str
+    answers: tuple[tuple[str, ...], ...]
+    """Each true answer, as its usual name followed by its aliases."""
+    counterfactuals: tuple[str, ...] = ()
+
+
+def subject_hash(subject: str) -> bytes:
+    return hashlib.sha256(" ".join(subject_name(subject)).encode()).digest()
+
+
+def split_of(subject: str) -> Split:
+    """A quarter of subjects each for locate and dev, and half for test, the same in every task."""
+    quarters: tuple[Split, ...] = ("locate", "dev", "test", "test")
+    return quarters[subject_hash(subject)[-1] % 4]
+
+
+class AnswerKey:
+    """Judges outputs against one relation's facts."""
+
+    def __init__(self, facts: Sequence[Fact], other_names: Iterable[str] = ()) -> None:
+        self._aliases: dict[Name, set[Name]] = defaultdict(set)
+        self._spelling: dict[Name, str] = {}
+        for answer in dict.fromkeys(answer for fact in facts for answer in fact.answers):
+            names = [words(name) for name in answer]
+            for name, spelling in zip(names, answer, strict=True):
+                self._aliases[name].update(names)
+                self._spelling.setdefault(name, spelling)
+        false = (name for fact in facts for name in fact.counterfactuals)
+        self._vocabulary = Vocabulary([*self._aliases, *map(words, {*false, *other_names})])
+        usual = {self._spelling[words(fact.answers[0][0])] for fact in facts}
+        self._pool = sorted(usual)
+
+    def _names(self, name: Name, answer: str) -> bool:
+        """Whether `name` is `answer` or one of its aliases."""
+        return name == words(answer) or name in self._aliases.get(words(answer), ())
+
+    def is_true(self, fact: Fact, name: Name) -> bool:
+        return any(self._names(name, answer[0]) for answer in fact.answers)
+
+    def recalled(self, fact: Fact, output: str) -> str | None:
+        """The true answer that a closed-book output gives, or None if the fact is unknown."""
+        name = self._vocabulary.first(output, fact.subject)
+        return self._spelling[name] if name and self.is_true(fact, name) else None
+
+    def verdict(self, fact: Fact, counterfactual: str, output: str) -> Verdict:
+        name = self._vocabulary.first(output, fact.subject)
+        if name is None:
+            return "other"
+        if self.is_true(fact, name):
+            return "memory"
+        return "context" if self._names(name, counterfactual) else "other"
+
+    def counterfactuals(self, fact: Fact, count: int, seed: int = 0) -> list[str]:
+        """Up to `count` false answers: the fact's own first, then ones from the other facts."""
+        taken = [fact.subject, *fact.counterfactuals, *(n for a in fact.answers for n in a)]
+
+        def allowed(name: str) -> bool:
+            return not self.is_true(fact, words(name)) and not any(overlap(name, t) for t in taken)
+
+        own = list(fact.counterfactuals[:count])
+        return own + draw(f"{seed} {fact.subject}", self._pool, count - len(own), allowed)

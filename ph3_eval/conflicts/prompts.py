@@ -1,0 +1,33 @@
+"""Prompt templates and the paper's two instructions."""
+
+from jinja2 import StrictUndefined, TemplateError, meta
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from ph3_eval.errors import PH3Error
+
+INSTRUCTIONS = {
+    "memory": "Please answer the question based on your internal memory, ignoring the given context.",  # noqa: E501
+    "context": "Please answer the question based on the given context, ignoring your internal memory.",  # noqa: E501
+}
+
+_JINJA = ImmutableSandboxedEnvironment(undefined=StrictUndefined)
+
+
+class Template:
+    """A Jinja template. Values are put in as text and never evaluated."""
+
+    def __init__(self, source: str, needs: set[str], allows: set[str]) -> None:
+        try:
+            used = meta.find_undeclared_variables(_JINJA.parse(source))
+            self._template = _JINJA.from_string(source)
+            for name in sorted(used - allows):
+                listed = " and ".join(f"{{{{{name}}}}}" for name in sorted(allows))
+                raise PH3Error(f"The template {source!r} uses {{{{{name}}}}}. Use only {listed}.")
+            for name in sorted(needs - used):
+                raise PH3Error(f"The template {source!r} must use {{{{{name}}}}}.")
+            self(**dict.fromkeys(allows, "text"))
+        except (TemplateError, TypeError) as error:
+            raise PH3Error(f"The template {source!r} is not valid Jinja: {error}.") from None
+
+    def __call__(self, **values: str) -> str:
+        return self._template.render(values).strip()

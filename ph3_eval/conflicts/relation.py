@@ -1,0 +1,73 @@
+"""A relation: facts with the templates that turn them into conflicts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import cycle, zip_longest
+from math import ceil
+from typing import get_args
+
+from ph3_eval.conflicts.counterfactuals import shuffled
+from ph3_eval.conflicts.facts import AnswerKey, Fact, Split, split_of, subject_hash
+from ph3_eval.conflicts.prompts import Template
+
+SPLITS: tuple[Split, ...] = get_args(Split)
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """One fact, contradicted in one way."""
+
+    fact: Fact
+    counterfactual: str
+    context: Template
+    question: Template
+
+    def prompt(self, subject: str | None = None, attribute: str | None = None) -> str:
+        """The context and the question, with another subject or attribute if one is given."""
+        subject = subject or self.fact.subject
+        context = self.context(subject=subject, attribute=attribute or self.counterfactual)
+        return f"{context} {self.question(subject=subject)}"
+
+
+class Relation:
+    def __init__(
+        self,
+        facts: Sequence[Fact],
+        context: str | Mapping[Split, Sequence[str]],
+        question: str,
+        other_names: Sequence[str] = (),
+        split: bool = True,
+    ) -> None:
+        """`context` is one template, or several for each split. Without `split`, all is test."""
+        sources = {s: [context] for s in SPLITS} if isinstance(context, str) else context
+        self._contexts = {
+            s: [Template(text, {"attribute"}, {"subject", "attribute"}) for text in sources[s]]
+            for s in SPLITS
+        }
+        self._question = Template(question, {"subject"}, {"subject"})
+        self._is_split = split
+        self.key = AnswerKey(facts, other_names)
+        self.facts: dict[Split, list[Fact]] = {s: [] for s in SPLITS}
+        # In hash order, so that the first few facts are a fair sample.
+        for fact in sorted(facts, key=lambda fact: subject_hash(fact.subject)):
+            self.facts[self._split(fact)].append(fact)
+
+    def _split(self, fact: Fact) -> Split:
+        return split_of(fact.subject) if self._is_split else "test"
+
+    def closed_book(self, fact: Fact) -> str:
+        return self._question(subject=fact.subject)
+
+    def conflicts(self, fact: Fact, false: Sequence[str] | None = None) -> list[Conflict]:
+        """A conflict for each of the fact's counterfactuals, or for each of `false`."""
+        contexts = cycle(shuffled(self._contexts[self._split(fact)], fact.subject))
+        names = fact.counterfactuals if false is None else false
+        return [Conflict(fact, name, next(contexts), self._question) for name in names]
+
+    def sample(self, facts: Sequence[Fact], count: int, seed: int = 0) -> list[Conflict]:
+        """Up to `count` conflicts, spread evenly over `facts`, with more drawn where needed."""
+        each = ceil(count / len(facts))
+        by_fact = (
+            self.conflicts(f, self.key.counterfactuals(f, each, seed)) for f in facts[:count]
+        )
+        return [conflict for row in zip_longest(*by_fact) for conflict in row if conflict][:count]

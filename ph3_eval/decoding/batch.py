@@ -1,0 +1,83 @@
+"""The rows being continued, and their keys and values."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from transformers import Cache, DynamicCache
+
+from ph3_eval.decoding.packing import Tokens, attention_mask, pack
+from ph3_eval.heads.layout import Model
+
+
+class Batch(Cache):
+    """A cache of fixed size that rows join and leave. Each row starts at column 0."""
+
+    def __init__(self, model: Model, rows: int, width: int, pass_tokens: int) -> None:
+        super().__init__(layers=[])
+        self._model, self._size, self._pass_tokens = model, (rows, width), pass_tokens
+        self._stores: list[Tensor] = []  # keys, values, keys, ...: [rows, heads, width, size]
+        self._lengths: list[int] = []
+
+    def admit(self, prompts: Sequence[Tokens]) -> Tensor:
+        """Add a row for each prompt, and give the logits of their next tokens."""
+        logits = []
+        for packed in pack(prompts, self._pass_tokens):
+            cache = DynamicCache()
+            output = self._model(**packed.inputs(self._model), cache=cache, use_cache=True)
+            logits.append(output.logits[0])
+            self._copy_in([s[0] for c in cache.layers for s in (c.keys, c.values)], packed.paths)
+        return torch.cat(logits)
+
+    def _copy_in(self, states: list[Tensor], paths: list[list[int]]) -> None:
+        rows, width = self._size
+        if not self._stores:
+            self._stores = [s.new_zeros(rows, s.shape[0], width, s.shape[2]) for s in states]
+        longest = max(map(len, paths))
+        nodes = torch.tensor([path + [0] * (longest - len(path)) for path in paths])
+        new = slice(len(self._lengths), len(self._lengths) + len(paths))
+        for store, state in zip(self._stores, states, strict=True):  # state: [heads, nodes, size]
+            gathered = state.index_select(1, nodes.flatten().to(state.device))
+            store[new, :, :longest] = gathered.unflatten(1, nodes.shape).transpose(0, 1)
+        self._lengths += map(len, paths)
+
+    def keep(self, rows: list[int]) -> None:
+        """Make `rows` the batch, in that order. Only rows that change place are copied."""
+        moves = [(to, source) for to, source in enumerate(rows) if to != source]
+        if moves:
+            to, source = torch.tensor(moves).T
+            used = max(self._lengths[row] for _, row in moves)
+            for store in self._stores:
+                store[to, :, :used] = store[source, :, :used]
+        self._lengths = [self._lengths[row] for row in rows]
+
+    def step(self, tokens: list[int]) -> Tensor:
+        """Add one token to each row, and give the logits of the next."""
+        device = self._model.device
+        self._columns = torch.tensor(self._lengths, device=device)
+        self._rows = torch.arange(len(tokens), device=device)
+        self._lengths = [length + 1 for length in self._lengths]
+        self._used = max(self._lengths)
+        distance = self._columns[:, None, None] - torch.arange(self._used, device=device)
+        logits: Tensor = self._model(
+            input_ids=torch.tensor(tokens, device=device)[:, None],
+            position_ids=self._columns[:, None],
+            attention_mask=attention_mask(self._model, distance >= 0, distance),
+            cache=self,
+            use_cache=True,
+        ).logits
+        return logits[:, 0]
+
+    def update(
+        self, keys: Tensor, values: Tensor, layer_idx: int, *_: Any, **__: Any
+    ) -> tuple[Tensor, Tensor]:
+        """Called by each attention layer during `step`."""
+        rows, columns = self._rows.to(keys.device), self._columns.to(keys.device)
+        all_keys, all_values = self._stores[2 * layer_idx : 2 * layer_idx + 2]
+        all_keys[rows, :, columns] = keys[:, :, 0]
+        all_values[rows, :, columns] = values[:, :, 0]
+        return all_keys[: len(rows), :, : self._used], all_values[: len(rows), :, : self._used]
+
+    def get_seq_length(self, layer_idx: int = 0) -> int:
+        return self._used - 1

@@ -1,0 +1,40 @@
+"""How much work is done at once."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+import torch
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Budget:
+    cache_tokens: int
+    """Tokens whose keys and values are held at once."""
+    pass_tokens: int
+    """Tokens in one forward pass, beyond a first prompt that may be longer."""
+    rows: int
+    """Prompts being continued at once."""
+
+    @classmethod
+    def for_device(cls, device: torch.device) -> "Budget":
+        # A CPU's matrix kernels are at full speed from about 128 rows.
+        return cls(8192, 512, 128) if device.type == "cpu" else cls(65536, 2048, 512)
+
+    def halved(self) -> "Budget":
+        return Budget(*(max(1, size // 2) for size in vars(self).values()))
+
+
+def retry_smaller(work: Callable[[Budget], T], budget: Budget) -> T:
+    """Run `work`, with half the budget each time that it runs out of GPU memory."""
+    while True:
+        try:
+            return work(budget)
+        except torch.OutOfMemoryError:
+            if budget == budget.halved():
+                raise
+        # Outside the handler, where the traceback no longer holds the batch's tensors.
+        budget = budget.halved()
+        torch.cuda.empty_cache()

@@ -1,0 +1,77 @@
+"""Faster CPU kernels for a model's own modules, at the same precision."""
+
+import platform
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers.activations import NewGELUActivation
+from transformers.pytorch_utils import Conv1D
+
+from ph3_eval.heads.hooks import frozen, replace_forward
+from ph3_eval.heads.layout import Model
+
+_HAS_ONEDNN = torch.backends.mkldnn.is_available() and platform.machine() in ("x86_64", "AMD64")
+
+
+class _Product(torch.autograd.Function):
+    """oneDNN's product, with a gradient for its input. The weight counts as frozen."""
+
+    @staticmethod
+    def forward(ctx: Any, weight: Tensor, bias: Tensor | None, inputs: Tensor) -> Tensor:
+        ctx.weight = weight
+        return onednn_linear(weight, bias, inputs)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[None, None, Tensor]:
+        return None, None, onednn_linear(ctx.weight.T, None, gradient)
+
+
+def onednn_linear(weight: Tensor, bias: Tensor | None, inputs: Tensor) -> Tensor:
+    """A float32 product through oneDNN, which beats torch's default kernel on AMD processors."""
+    product: Tensor
+    if inputs.requires_grad and torch.is_grad_enabled():
+        product = _Product.apply(weight, bias, inputs)
+    else:
+        product = torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
+    return product
+
+
+def _widened_linear(weight: Tensor, bias: Tensor | None, inputs: Tensor) -> Tensor:
+    """A float16 product summed in float32, for processors that would emulate float16."""
+    wide_bias = None if bias is None else bias.float()
+    return onednn_linear(weight.float(), wide_bias, inputs.float()).to(inputs.dtype)
+
+
+def _faster(module: nn.Module) -> Callable[[Tensor], Tensor] | None:
+    # Exact types only: a subclass may be quantised, and an own `forward` may move tensors.
+    if "forward" in vars(module):
+        return None
+    if type(module) is NewGELUActivation:  # the same formula, in one pass instead of eight
+        return partial(nn.functional.gelu, approximate="tanh")
+    if type(module) not in (nn.Linear, Conv1D) or not _HAS_ONEDNN:
+        return None
+    weight, bias = module._parameters.get("weight"), module._parameters.get("bias")
+    if type(weight) is not nn.Parameter or not weight.is_cpu:
+        return None
+    matrix = weight.T if type(module) is Conv1D else weight
+    if weight.dtype == torch.float32:
+        return partial(onednn_linear, matrix, bias)
+    if weight.dtype == torch.float16 and not torch.ops.mkldnn._is_mkldnn_fp16_supported():
+        return partial(_widened_linear, matrix, bias)
+    return None
+
+
+@contextmanager
+def fast_inference(model: Model, gradients: bool = False) -> Iterator[None]:
+    """Run `model` with frozen weights, no dropout and the fastest kernels. No weight is copied.
+
+    With `gradients`, they flow to tensors that hooks bring in.
+    """
+    allowed = torch.backends.mkldnn.enabled and not torch.is_autocast_enabled("cpu")
+    forwards = {module: f for module in model.modules() if allowed and (f := _faster(module))}
+    with torch.set_grad_enabled(gradients), frozen(model), replace_forward(forwards):
+        yield

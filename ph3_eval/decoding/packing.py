@@ -1,0 +1,120 @@
+"""Several prompts in one forward pass, with no padding and each shared prefix computed once.
+
+The prompts form a tree of tokens. Its nodes are fed as one sequence, in which each node has its
+own position and attends to its ancestors alone.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from os.path import commonprefix
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ph3_eval.heads.layout import Model
+
+Tokens = Sequence[int]
+
+# The tests hold these against `generate`. Another model may place tokens by their index (ALiBi,
+# local or recurrent layers) and would go wrong silently, so it is never packed.
+_PACKABLE = {
+    *("gpt2", "gptj", "opt", "gpt_neox", "llama", "mistral", "qwen2", "qwen3"),
+    *("gemma2", "gemma3", "gemma3_text", "phi", "phi3", "olmo2"),
+}
+_MAX_NODES = 2048  # the attention mask is square in this
+_MAX_APART = 256  # a prompt with more new tokens is quicker alone, under the causal kernel
+
+
+def packable(model: Model) -> bool:
+    config = model.config.get_text_config()
+    adapters = getattr(model, "peft_config", {}).values()
+    rope = str(getattr(config, "rope_parameters", ""))
+    return (
+        model.config.model_type in _PACKABLE
+        and config._attn_implementation in ("sdpa", "eager")
+        and not getattr(config, "use_bidirectional_attention", False)
+        # These rotations depend on the longest sequence in the pass.
+        and "dynamic" not in rope
+        and "longrope" not in rope
+        # A window that the family does not define is heeded by its cache but not by its mask.
+        and (hasattr(type(config), "sliding_window") or not getattr(config, "sliding_window", None))
+        and all(adapter.peft_type in ("LORA", "IA3") for adapter in adapters)
+        and not any(getattr(adapter, "alora_invocation_tokens", None) for adapter in adapters)
+    )
+
+
+def attention_mask(model: Model, visible: Tensor, distance: Tensor) -> Tensor | dict[str, Tensor]:
+    """The mask that `model` takes, from [batch, queries, keys] of what is seen and how far back."""
+    config = model.config.get_text_config()
+
+    def additive(seen: Tensor) -> Tensor:
+        mask = torch.zeros(seen.shape, dtype=model.dtype, device=seen.device)
+        return mask.masked_fill_(~seen, torch.finfo(model.dtype).min)[:, None]
+
+    window = getattr(config, "sliding_window", None)
+    if window is None or distance.max() < window:
+        return additive(visible)
+    sliding = additive(visible & (distance < window))
+    if not hasattr(type(config), "layer_types"):
+        return sliding
+    return {"full_attention": additive(visible), "sliding_attention": sliding}
+
+
+@dataclass
+class Pack:
+    tokens: list[int] = field(default_factory=list)
+    positions: list[int] = field(default_factory=list)
+    paths: list[list[int]] = field(default_factory=list)
+    """For each prompt, the node of each of its tokens."""
+
+    def add(self, prompt: Tokens, shared: int) -> None:
+        """Add a prompt whose first `shared` tokens are those of the one before it."""
+        new = range(len(self.tokens), len(self.tokens) + len(prompt) - shared)
+        self.paths.append([*(self.paths[-1][:shared] if shared else ()), *new])
+        self.tokens += prompt[shared:]
+        self.positions += range(shared, len(prompt))
+
+    @property
+    def ends(self) -> list[int]:
+        return [path[-1] for path in self.paths]
+
+    def inputs(self, model: Model) -> dict[str, Any]:
+        """The arguments of a forward pass that gives logits at the end of each prompt."""
+        device = model.device
+        inputs: dict[str, Any] = {"input_ids": torch.tensor([self.tokens], device=device)}
+        if len(self.paths) == 1:
+            return inputs | {"logits_to_keep": 1}
+        visible = torch.zeros(len(self.tokens), len(self.tokens), dtype=torch.bool)
+        done = 0
+        for path in self.paths:
+            if path[-1] >= done:
+                visible[done : path[-1] + 1, path] = True
+                done = path[-1] + 1
+        positions = torch.tensor([self.positions], device=device)
+        distance = positions[:, :, None] - positions[:, None, :]
+        return inputs | {
+            "position_ids": positions,
+            "attention_mask": attention_mask(model, visible.tril_().to(device)[None], distance),
+            "logits_to_keep": torch.tensor(self.ends),
+        }
+
+
+def pack(prompts: Sequence[Tokens], pass_tokens: int) -> Iterator[Pack]:
+    """Packs of consecutive prompts. Sort them first, since only neighbours share a prefix."""
+    current = Pack()
+    previous: Tokens = ()
+    for prompt in prompts:
+        shared = len(commonprefix([list(previous), list(prompt)]))  # type: ignore[type-var]
+        new = len(prompt) - shared
+        if current.paths and (
+            len(current.tokens) + new > min(len(current.paths[0]) + pass_tokens, _MAX_NODES)
+            or len(current.paths) >= pass_tokens
+            or new > _MAX_APART
+        ):
+            yield current
+            current = Pack()
+        current.add(prompt, shared if current.paths else 0)
+        previous = prompt
+    if current.paths:
+        yield current

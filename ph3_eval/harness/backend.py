@@ -1,0 +1,214 @@
+"""The `ph3` backend: `HFLM` under a head mask, with faster generation."""
+
+import hashlib
+import json
+import logging
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from importlib.metadata import version
+from typing import Any
+
+import torch
+from lm_eval.api.instance import Instance
+from lm_eval.api.model import CacheHook
+from lm_eval.api.registry import register_model
+from lm_eval.models.huggingface import HFLM
+from tqdm.auto import tqdm
+
+from ph3_eval.errors import PH3Error
+from ph3_eval.harness import generation
+from ph3_eval.harness.request import Request
+from ph3_eval.harness.steering import Options, Steering
+from ph3_eval.heads.hooks import edit_heads, mask_edits
+from ph3_eval.heads.identity import sample_weights
+from ph3_eval.heads.layout import find_layout
+
+logger = logging.getLogger(__name__)
+
+# Arguments that choose the weights, and ones that cannot change an answer.
+_WEIGHTS = ("revision", "subfolder", "peft", "delta", "gguf_file", "trust_remote_code")
+_PLACEMENT = ("device", "batch_size", "max_batch_size")
+
+
+@register_model("ph3")
+class PH3LM(HFLM):
+    """Takes every argument of `HFLM`, and those of `ph3_eval.harness.steering.Options`."""
+
+    def __init__(self, pretrained: Any, *args: Any, **kwargs: Any) -> None:
+        self.options = Options.parse(
+            {k: kwargs.pop(k) for k in Options.model_fields if k in kwargs}
+        )
+        kwargs.setdefault("device", "cuda" if torch.cuda.is_available() else "cpu")
+        super().__init__(pretrained, *args, **kwargs)
+        if hasattr(self, "accelerator"):
+            # HFLM shares work only among GPUs, and takes its rank from its own machine alone.
+            self._rank = self.accelerator.process_index
+            self._world_size = self.accelerator.num_processes
+        self.load_args = {key: value for key, value in kwargs.items() if key not in _PLACEMENT}
+        self.truncated = 0
+        self._memory: dict[object, str] | None = None
+        self._steer(self.select(self.options))
+
+    def select(self, options: Options) -> Steering:
+        weights = {key: value for key, value in self.load_args.items() if key in _WEIGHTS}
+        return Steering.select(options, self.model, weights)
+
+    def _steer(self, steering: Steering) -> None:
+        self.steering = steering
+        self._layout = find_layout(self.model) if steering.mask else None
+        self._edits = (
+            mask_edits(steering.mask, self._layout) if steering.mask and self._layout else {}
+        )
+
+    @contextmanager
+    def steered(self, steering: Steering) -> Iterator[None]:
+        """Answer under another steering for a while."""
+        earlier = self.steering
+        try:
+            self._steer(steering)
+            yield
+        finally:
+            self._steer(earlier)
+
+    @contextmanager
+    def remembering(self) -> Iterator[None]:
+        """Answer no prompt twice under one steering. The weights must not change meanwhile."""
+        earlier = self._memory
+        try:
+            self._memory = {} if earlier is None else earlier
+            yield
+        finally:
+            self._memory = earlier
+
+    def _masked(self) -> AbstractContextManager[None]:
+        return edit_heads(self._layout, self._edits) if self._layout else nullcontext()
+
+    def _model_call(self, *args: Any, **kwargs: Any) -> Any:
+        with self._masked():
+            return super()._model_call(*args, **kwargs)
+
+    def _model_generate(self, *args: Any, **kwargs: Any) -> Any:
+        with self._masked():
+            return super()._model_generate(*args, **kwargs)
+
+    def _loglikelihood_tokens(self, requests: Sequence[Any], **kwargs: Any) -> Any:
+        if self.steering.decoding:
+            raise self._cannot_contrast("a task that is scored by log-likelihood")
+        self.truncated += sum(len(a) + len(b) > self.max_length + 1 for _, a, b in requests)
+        return super()._loglikelihood_tokens(requests, **kwargs)
+
+    def _cannot_contrast(self, what: str) -> PH3Error:
+        return PH3Error(f"decoding={self.steering.decoding} cannot apply to {what}.")
+
+    def generate_until(self, requests: list[Instance], disable_tqdm: bool = False) -> list[str]:
+        # Closed-book requests get batches of their own, so that no mask moves `known`, even
+        # through rounding.
+        closed = {i: r for i, r in enumerate(requests) if isinstance(r, Request) and r.closed_book}
+        with self.steered(Steering()):
+            answers = self._generate(closed, disable_tqdm)
+        recalled = {request.args[0]: answers[i] for i, request in closed.items()}
+
+        def is_needed(request: Instance) -> bool:
+            needed = getattr(request, "needed", None) if self.options.skip_unknown else None
+            return needed is None or bool(needed(recalled))
+
+        rest = {i: r for i, r in enumerate(requests) if i not in closed and is_needed(r)}
+        answers |= self._generate(rest, disable_tqdm)
+        return [answers.get(i, "") for i in range(len(requests))]
+
+    def _generate(self, requests: dict[int, Instance], quiet: bool) -> dict[int, str]:
+        groups: dict[str, list[int]] = defaultdict(list)
+        for index, request in requests.items():
+            groups[repr(request.args[1])].append(index)
+        answers: dict[int, str] = {}
+        for indices in groups.values():
+            texts = self._generate_alike([requests[i] for i in indices], quiet)
+            answers.update(zip(indices, texts, strict=True))
+        return answers
+
+    def _generate_alike(self, requests: list[Instance], quiet: bool) -> list[str]:
+        """Answer requests that have the same generation settings."""
+        gen_kwargs = requests[0].args[1]
+        settings = generation.Settings.of(self, gen_kwargs)
+        tokens = {r.args[0]: self._fitted(r, settings.max_tokens) for r in requests}
+        contrast = self.steering.contrast
+        if not (settings.is_greedy and self.options.fast and all(tokens.values())):
+            if contrast:
+                raise self._cannot_contrast(
+                    "this model or these settings: it needs the fast decoder"
+                )
+            return list(super().generate_until(requests, quiet))
+
+        memory = {} if self._memory is None else self._memory
+        setting = (self.steering.effect, repr(gen_kwargs))
+        new = list({r.args[0]: r for r in requests if (setting, r.args[0]) not in memory}.values())
+        runs = [[tokens[request.args[0]] for request in new]]
+        if contrast:
+            runs.append([generation.encode(self, self._without_context(r)) for r in new])
+        bar = tqdm(total=len(new), desc="Generating", leave=False, disable=quiet or self.rank > 0)
+
+        def keep(index: int, text: str) -> None:
+            memory[setting, new[index].args[0]] = text
+            self.cache_hook.add_partial("generate_until", new[index].args, text)
+            bar.update()
+
+        with bar, self._masked():
+            budget = generation.budget_for(self, self.options.batch_tokens)
+            generation.answer(self, runs, settings, budget, keep, contrast)
+        return [memory[setting, request.args[0]] for request in requests]
+
+    def _without_context(self, request: Instance) -> str:
+        if not isinstance(request, Request) or request.without_context is None:
+            raise self._cannot_contrast(f"{request.task_name}, whose prompts mark no context")
+        return request.without_context
+
+    def _fitted(self, request: Instance, new_tokens: int) -> list[int]:
+        """A prompt's tokens. Ours must fit; another task's is cut as `HFLM` cuts it, and counted."""
+        tokens = generation.encode(self, request.args[0])
+        room = self.max_length - (new_tokens if self.backend == "causal" else 0)
+        if len(tokens) <= room:
+            return tokens
+        problem = (
+            f"A prompt of {request.task_name} has {len(tokens)} tokens, and the model has room "
+            f"for {max(room, 0)} (max_length {self.max_length}, less {new_tokens} for the answer)."
+        )
+        if isinstance(request, Request) or room <= 0:
+            raise PH3Error(
+                f"{problem} Cutting it would lose its context. Raise max_length, shorten the "
+                "prompt, or use a model with a longer window."
+            )
+        if not self.truncated:
+            logger.warning("%s Such prompts lose their start; the results count them.", problem)
+        self.truncated += 1
+        return (tokens[: self.tokenizer.model_max_length] if self.truncation else tokens)[-room:]
+
+    def gather_object(self, obj: Any, dst: int = 0) -> Any:
+        """lm-eval expects each metric from each process, and one may have seen no known fact."""
+        gathered = super().gather_object(obj, dst)
+        for tasks in gathered or ():
+            for name, metrics in tasks.items() if isinstance(tasks, dict) else ():
+                if isinstance(metrics, dict):
+                    tasks[name] = defaultdict(list, metrics)
+        return gathered
+
+    def fingerprint(self) -> str:
+        """A hash of the weights, and of everything else but the steering that shapes answers."""
+        parts = [
+            *(version("ph3-eval"), sample_weights(self.model), self.model.name_or_path),
+            *(self.model.dtype, self.load_args, self.options.skip_unknown),
+        ]
+        return hashlib.sha256(json.dumps(parts, default=str, sort_keys=True).encode()).hexdigest()
+
+    def set_cache_hook(self, cache_hook: CacheHook) -> None:
+        """lm-eval keys `--use_cache` by the request alone, so add the model and the steering."""
+        super().set_cache_hook(cache_hook)
+        if cache_hook.dbdict is not None:
+            model = self.fingerprint()
+            # The steering in force now: closed-book answers are saved while it is lifted.
+            prefix = hashlib.sha256(repr((model, self.steering.effect)).encode()).hexdigest()
+            cache_hook.dbdict.encode_key = lambda key: f"{prefix}:{key}"
+
+    def get_model_info(self) -> dict[str, Any]:
+        ours = {"version": version("ph3-eval"), "truncated_prompts": self.truncated}
+        return dict(super().get_model_info()) | {"ph3": ours | self.steering.record()}

@@ -1,0 +1,16 @@
+"""What our tasks tell the `ph3` backend about a request. Other backends see a plain one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from lm_eval.api.instance import Instance
+
+
+@dataclass
+class Request(Instance):
+    closed_book: bool = False
+    """It tests what the model knows, so it is answered unsteered."""
+    without_context: str | None = None
+    """The same prompt less its context, for contrastive decoding."""
+    needed: Callable[[dict[str, str]], bool] | None = field(default=None, repr=False)
+    """Given closed-book answers by prompt, whether this request will count towards a score."""

@@ -1,0 +1,115 @@
+"""The ways in which this package reaches into a model. Each is undone on exit."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from ph3_eval.errors import PH3Error
+from ph3_eval.heads.identity import identify, same_weights
+from ph3_eval.heads.layout import Layout, Model, find_layout
+from ph3_eval.heads.mask import Mask
+
+HeadEdit = Callable[[Tensor], Tensor | None]
+
+
+@contextmanager
+def edit_heads(
+    layout: Layout, edits: Mapping[int, HeadEdit], before_others: bool = False
+) -> Iterator[None]:
+    """Show each edit its layer's head outputs, [..., heads, size]; it may return new ones."""
+
+    def hook(edit: HeadEdit, _: nn.Module, args: tuple[Any, ...]) -> tuple[Any, ...] | None:
+        edited = edit(args[0].unflatten(-1, (layout.heads, -1)))
+        return None if edited is None else (edited.flatten(-2), *args[1:])
+
+    with ExitStack() as stack:
+        for layer, edit in edits.items():
+            register = layout.blocks[layer].projection.register_forward_pre_hook
+            stack.enter_context(register(partial(hook, edit), prepend=before_others))
+        yield
+
+
+@contextmanager
+def replace_forward(forwards: Mapping[nn.Module, Callable[..., Any]]) -> Iterator[None]:
+    """Stand a function in for each module's `forward`. The module's hooks still run."""
+    own = {module: vars(module).get("forward") for module in forwards}
+    try:
+        for module, forward in forwards.items():
+            vars(module)["forward"] = forward
+        yield
+    finally:
+        for module, earlier in own.items():
+            vars(module).pop("forward", None)
+            if earlier is not None:
+                vars(module)["forward"] = earlier
+
+
+@contextmanager
+def frozen(model: nn.Module) -> Iterator[None]:
+    """Switch off dropout and the weights' gradients, and put both back afterwards."""
+    training = [module for module in model.modules() if module.training]
+    learning = [weight for weight in model.parameters() if weight.requires_grad]
+
+    def switch(on: bool) -> None:
+        for module in training:
+            module.training = on
+        for weight in learning:
+            weight.requires_grad_(on)
+
+    try:
+        switch(False)
+        yield
+    finally:
+        switch(True)
+
+
+def scaling(scales: Tensor) -> HeadEdit:
+    """The edit that multiplies each of a layer's heads by its scale."""
+    column = scales[..., None]
+
+    def edit(heads: Tensor) -> Tensor:
+        nonlocal column
+        column = column.to(heads)
+        return heads * column
+
+    return edit
+
+
+def scales_of(mask: Mask, layout: Layout) -> Tensor:
+    """[layers, heads], with 1 for a head that the mask leaves alone."""
+    scales = torch.ones(layout.shape)
+    for head in mask.heads:
+        scales[head.layer, head.head] = head.scale
+    return scales
+
+
+def mask_edits(mask: Mask, layout: Layout) -> dict[int, HeadEdit]:
+    return {i: scaling(row) for i, row in enumerate(scales_of(mask, layout)) if (row != 1).any()}
+
+
+def check_mask(model: Model, mask: Mask, transfer: bool) -> Layout:
+    """The model's layout, once the mask is known to be meant for it."""
+    layout = find_layout(model)
+    mask.check_fits(*layout.shape)
+    if mask.model and not transfer and not same_weights(mask.model, identify(model)):
+        raise PH3Error(
+            f"The mask was made for {mask.model.name or 'another model'}, and this model has "
+            "other weights or an adapter. Make a mask for it with `ph3-eval mask`, or pass "
+            "transfer=True to use this one all the same."
+        )
+    return layout
+
+
+@contextmanager
+def apply_mask(model: Model, mask: Mask, *, transfer: bool = False) -> Iterator[None]:
+    """Scale the mask's heads in every forward pass made inside the block.
+
+    A mask made for other weights is refused unless `transfer` is set.
+    """
+    layout = check_mask(model, mask, transfer)
+    with edit_heads(layout, mask_edits(mask, layout)):
+        yield

@@ -1,0 +1,78 @@
+"""Finding a model's attention heads by its structure."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from torch import nn
+
+from ph3_eval.errors import UnsupportedModelError
+
+Model = Any  # a transformers causal language model, bare or wrapped by PEFT
+
+_ATTENTION = ("self_attn", "attn", "attention", "self_attention")
+_PROJECTION = ("o_proj", "out_proj", "c_proj", "dense")
+_NORM_ACROSS_HEADS = ("attn_sub_norm", "inner_attn_ln")
+
+
+@dataclass(frozen=True)
+class Block:
+    """One decoder layer. Its heads' outputs, side by side, are the input of `projection`."""
+
+    layer: nn.Module
+    attention: nn.Module
+    projection: nn.Module
+
+
+@dataclass(frozen=True)
+class Layout:
+    blocks: list[Block]
+    heads: int
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.blocks), self.heads
+
+
+def refuse(model: Model, reason: str) -> UnsupportedModelError:
+    return UnsupportedModelError(
+        f"This {model.config.model_type} model is not supported: {reason}."
+    )
+
+
+def find_layout(model: Model) -> Layout:
+    """The model's layers and heads, or a refusal where they cannot be told apart."""
+    config = model.config.get_text_config()
+    if model.config.is_encoder_decoder or model.get_output_embeddings() is None:
+        raise refuse(model, "it is not a causal decoder with a language-model head")
+    if any(weight.is_meta for weight in model.parameters()):
+        raise refuse(model, "its weights are offloaded; load it whole, on one or more devices")
+    if any(hasattr(weight, "device_mesh") for weight in model.parameters()):
+        raise refuse(model, "tensor parallelism splits its heads; use parallelize=True instead")
+    heads = getattr(config, "num_attention_heads", None)
+    stacks = (
+        module
+        for module in model.get_decoder().modules()
+        if isinstance(module, nn.ModuleList)
+        and len(module) == getattr(config, "num_hidden_layers", None)
+    )
+    layers = next(stacks, None)
+    if layers is None or not isinstance(heads, int):
+        raise refuse(model, "it has no stack of layers with a fixed number of attention heads")
+    return Layout([_block(model, layer, i, heads) for i, layer in enumerate(layers)], heads)
+
+
+def _block(model: Model, layer: nn.Module, index: int, heads: int) -> Block:
+    attention = next((m for name, m in layer.named_children() if name in _ATTENTION), None)
+    if attention is None:
+        raise refuse(model, f"layer {index} has no attention heads of the usual kind")
+    parts = [(name.rpartition(".")[2], module) for name, module in attention.named_modules()]
+    projections = [module for name, module in parts if name in _PROJECTION]
+    if len(projections) != 1 or getattr(attention, "slow_but_exact", False):
+        raise refuse(model, f"the attention of layer {index} has no single output projection")
+    if any(name in _NORM_ACROSS_HEADS for name, _ in parts):
+        raise refuse(model, "it normalises across heads, so they have no separate outputs")
+    width = getattr(projections[0], "in_features", None) or getattr(projections[0], "nx", 0)
+    size = getattr(attention, "v_head_dim", None) or getattr(attention, "head_dim", width // heads)
+    if width != heads * size:
+        raise refuse(model, f"the attention output of layer {index} is not {heads} equal heads")
+    return Block(layer, attention, projections[0])

@@ -1,0 +1,164 @@
+"""The mask file. It is data: reading one runs no code and needs no torch."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    FiniteFloat,
+    JsonValue,
+    ValidationError,
+    model_validator,
+)
+
+from ph3_eval import files
+from ph3_eval.errors import PH3Error, describe
+
+FORMAT_VERSION = 1
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Head(_Record):
+    """A head, counted from 0, and the factor on its output. A scale of 0 prunes it."""
+
+    layer: Annotated[int, Field(ge=0, strict=True)]
+    head: Annotated[int, Field(ge=0, strict=True)]
+    scale: Annotated[FiniteFloat, Field(strict=True)]
+
+
+class ModelIdentity(_Record):
+    name: str
+    model_type: str
+    layers: int
+    heads: int
+    weight_samples: Annotated[str, Field(pattern=r"^([A-Za-z0-9+/]{48})+$")]
+    """A few values of every weight tensor; see `ph3_eval.heads.identity`."""
+
+
+class DevPoint(_Record):
+    """The rates on dev prompts at one k. At 0 the model is unmasked."""
+
+    k: FiniteFloat
+    rm: FiniteFloat
+    rc: FiniteFloat
+    ro: FiniteFloat
+
+
+class Mask(_Record):
+    format_version: Literal[1]
+    method: str | None = None
+    target: Literal["memory", "context"] | None = None
+    k: Annotated[float, Field(ge=0, le=100)] | None = None
+    heads: list[Head]
+    dev: list[DevPoint] | None = None
+    recipe: dict[str, JsonValue] | None = None
+    """What is needed to make the mask again."""
+    scores: list[list[FiniteFloat]] | None = None
+    """By layer and head. The lowest are the ones that work most against the target."""
+    model: ModelIdentity | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_not_newer(cls, data: object) -> object:
+        version = data.get("format_version") if isinstance(data, dict) else None
+        if isinstance(version, int) and version > FORMAT_VERSION:
+            raise ValueError(
+                f"its format_version is {version} and this release reads up to "
+                f"{FORMAT_VERSION}; upgrade ph3-eval"
+            )
+        return data
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        for (layer, head), count in Counter((h.layer, h.head) for h in self.heads).items():
+            if count > 1:
+                raise ValueError(f"layer {layer}, head {head} is repeated; list it once")
+        if self.scores is not None and len({len(row) for row in self.scores}) != 1:
+            raise ValueError("scores must have one row for each layer, all of one length")
+        if self.model:
+            self.check_fits(self.model.layers, self.model.heads)
+        return self
+
+    def check_fits(self, layers: int, heads: int) -> None:
+        """Refuse a model of a shape that this mask cannot be meant for."""
+        shapes = [(len(self.scores), len(self.scores[0]))] if self.scores else []
+        shapes += [(self.model.layers, self.model.heads)] if self.model else []
+        for shape in shapes:
+            if shape != (layers, heads):
+                raise PH3Error(
+                    f"The mask was made for {shape[0]} layers of {shape[1]} heads, and the model "
+                    f"has {layers} of {heads}. Make one for this model with `ph3-eval mask`."
+                )
+        for head in self.heads:
+            if head.layer >= layers or head.head >= heads:
+                raise PH3Error(
+                    f"The mask's layer {head.layer}, head {head.head} is out of range: the model "
+                    f"has layers 0 to {layers - 1} and heads 0 to {heads - 1}."
+                )
+
+    @property
+    def sha256(self) -> str:
+        """A hash of what the mask does, whatever the file's layout and notes."""
+        effect = sorted((h.layer, h.head, h.scale + 0.0) for h in self.heads if h.scale != 1)
+        return hashlib.sha256(json.dumps(effect).encode()).hexdigest()
+
+    def cut(self, k: float) -> "Mask":
+        """The mask that prunes the lowest `k` percent of this one's ranking."""
+        if self.scores is None:
+            raise PH3Error("k= needs a mask with a ranking, and this one has no scores. Drop k=.")
+        return self.model_copy(update={"heads": prune(self.scores, k), "k": float(k)})
+
+    def save(self, path: Path) -> None:
+        """Write JSON with one head, dev point or layer of scores to a line."""
+
+        def show(value: object) -> str:
+            if not isinstance(value, list) or not value:
+                return json.dumps(value)
+            return "[\n    " + ",\n    ".join(map(json.dumps, value)) + "\n  ]"
+
+        fields = self.model_dump(mode="json", exclude_none=True).items()
+        body = ",\n".join(f'  "{name}": {show(value)}' for name, value in fields)
+        files.write(path, f"{{\n{body}\n}}\n")
+
+
+def check_k(k: object) -> None:
+    if isinstance(k, bool) or not isinstance(k, int | float) or not 0 <= k <= 100:
+        raise PH3Error(f"k is a percentage of heads, from 0 to 100, not {k!r}.")
+
+
+def prune(scores: Sequence[Sequence[float]], k: float) -> list[Head]:
+    """The lowest `k` percent of heads, rounded to the nearest and never to none, switched off."""
+    check_k(k)
+    ranked = sorted((s, i, j) for i, row in enumerate(scores) for j, s in enumerate(row))
+    count = max(int(len(ranked) * k / 100 + 0.5), 1 if k else 0)
+    return [Head(layer=layer, head=head, scale=0) for _, layer, head in ranked[:count]]
+
+
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    for key, count in Counter(key for key, _ in pairs).items():
+        if count > 1:
+            raise ValueError(f"the key {key!r} is repeated")
+    return dict(pairs)
+
+
+def load_mask(path: str | Path) -> Mask:
+    """Read and check a mask file."""
+    try:
+        data = json.loads(Path(path).expanduser().read_bytes(), object_pairs_hook=_without_repeats)
+        return Mask.model_validate(data)
+    except OSError as error:
+        problem = str(error.strerror)
+    except ValidationError as error:
+        problem = describe(error)
+    except ValueError as error:
+        problem = f"it is cut short or is not valid JSON ({error})"
+    raise PH3Error(f"Cannot read the mask {path}: {problem.rstrip('.')}.")

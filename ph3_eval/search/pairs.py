@@ -1,0 +1,75 @@
+"""Pairs of prompts that heads are scored on."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ph3_eval.errors import PH3Error
+from ph3_eval.heads.layout import Model
+
+Encode = Callable[[str], list[int]]
+
+
+@dataclass(frozen=True)
+class PatchPair:
+    clean: str
+    corrupted: str
+    answer: str
+    """As it follows the prompt, so usually with a leading space."""
+    rival: str
+
+
+@dataclass(frozen=True)
+class EncodedPair:
+    clean: list[int]
+    corrupted: list[int]
+    answer: int
+    rival: int
+
+
+def encode_pair(pair: PatchPair, tokenizer: Any, encode: Encode | None = None) -> EncodedPair:
+    def with_one_bos(text: str) -> list[int]:
+        has_bos = bool(tokenizer.bos_token) and text.startswith(tokenizer.bos_token)
+        return list(tokenizer.encode(text, add_special_tokens=not has_bos))
+
+    encode = encode or with_one_bos
+    clean, corrupted = encode(pair.clean), encode(pair.corrupted)
+
+    def first_token(text: str) -> int:
+        # In place: on its own, SentencePiece can make " Paris" a bare space and a word.
+        joined = encode(pair.clean + text)
+        if joined[: len(clean)] == clean and len(joined) > len(clean):
+            return joined[len(clean)]
+        return int(tokenizer.encode(text, add_special_tokens=False)[0])
+
+    if not (clean and corrupted and pair.answer.strip() and pair.rival.strip()):
+        raise PH3Error(f"A prompt or an answer is empty in {pair}.")
+    return EncodedPair(clean, corrupted, first_token(pair.answer), first_token(pair.rival))
+
+
+def check_pairs(model: Model, pairs: Sequence[EncodedPair]) -> None:
+    if not pairs:
+        raise PH3Error("There are no pairs to score heads on.")
+    limit = getattr(model.config.get_text_config(), "max_position_embeddings", None)
+    longest = max(max(len(pair.clean), len(pair.corrupted)) for pair in pairs)
+    if limit and longest > limit:
+        raise PH3Error(f"A prompt has {longest} tokens, and the model takes at most {limit}.")
+    alike = sum(pair.answer == pair.rival for pair in pairs)
+    message = f"In {alike} of {len(pairs)} pairs, answer and rival begin with the same token"
+    if alike == len(pairs):
+        raise PH3Error(f"{message}, so no head can be scored. Choose other answers.")
+    if alike:
+        warnings.warn(f"{message}; those pairs count as 0.", stacklevel=3)
+
+
+def check_finite(values: Tensor) -> Tensor:
+    if not torch.isfinite(values).all():
+        raise PH3Error(
+            "Head scores are not finite, as happens when float16 overflows. "
+            "Load the model in bfloat16 or float32."
+        )
+    return values

@@ -1,0 +1,178 @@
+"""Running a model at one position, with every head's output given.
+
+Once all heads are frozen, positions no longer interact. So the last token's residual can go
+through the model's own layers alone, with each attention module replaced by a stand-in.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from ph3_eval.decoding.packing import Pack, Tokens, pack, packable
+from ph3_eval.heads.hooks import edit_heads, replace_forward
+from ph3_eval.heads.layout import Layout, Model, refuse
+
+
+@dataclass(frozen=True)
+class Trace:
+    """Activations at the last token. Every tensor's first dimension is the prompt."""
+
+    residuals: list[Tensor]
+    """Each layer's input."""
+    heads: list[Tensor]
+    """Each layer's head outputs, [prompts, heads, size]."""
+    final: Tensor
+    """The input of the output matrix."""
+    logits: Tensor
+    """The logits of the tokens asked for, [prompts, tokens]."""
+
+    def __getitem__(self, rows: slice) -> "Trace":
+        residuals, heads = ([t[rows] for t in part] for part in (self.residuals, self.heads))
+        return Trace(residuals, heads, self.final[rows], self.logits[rows])
+
+
+def _hidden(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Tensor:
+    hidden: Tensor = args[0] if args else kwargs["hidden_states"]
+    return hidden
+
+
+class Replayer:
+    def __init__(self, model: Model, layout: Layout) -> None:
+        self._model, self._layout = model, layout
+        self._output_matrix = model.get_output_embeddings()
+        self._extra_outputs: dict[nn.Module, int | None] = {}  # None: it returns a bare tensor
+
+    def trace(self, prompts: Sequence[Tokens], tokens: Tensor, pass_tokens: int) -> Trace:
+        """Run whole prompts, keeping the last position and the logits of each one's `tokens`."""
+        order = sorted(range(len(prompts)), key=lambda i: list(prompts[i]))
+        seen: dict[object, list[Tensor]] = defaultdict(list)
+        waiting = tokens[order]
+        for packed in pack([prompts[i] for i in order], pass_tokens * packable(self._model)):
+            logits = self._record(packed, seen)
+            seen["logits"].append(logits.gather(1, waiting[: len(logits)].to(logits.device)))
+            waiting = waiting[len(logits) :]
+        back = torch.tensor(order).argsort()
+        blocks = self._layout.blocks
+        if any(len(seen[i]) != len(seen["logits"]) for i in range(len(blocks))):
+            raise refuse(self._model, "it does not run each attention projection exactly once")
+        whole = {key: torch.cat(parts)[back] for key, parts in seen.items()}
+        residuals = [whole[block.layer] for block in blocks]
+        heads = [whole[i] for i in range(len(blocks))]
+        return Trace(residuals, heads, whole["final"], whole["logits"])
+
+    def _record(self, packed: Pack, seen: dict[object, list[Tensor]]) -> Tensor:
+        ends = torch.tensor(packed.ends)
+
+        def keep_heads(layer: int, heads: Tensor) -> None:
+            seen[layer].append(heads.flatten(0, -3)[ends])
+
+        def keep_residual(layer: nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+            seen[layer].append(_hidden(args, kwargs)[0, ends])
+
+        def keep_final(_: nn.Module, args: tuple[Tensor]) -> None:
+            seen["final"].append(args[0][0, -len(ends) :].clone())
+
+        def keep_form(module: nn.Module, _: object, output: object) -> None:
+            self._extra_outputs[module] = len(output) - 1 if isinstance(output, tuple) else None
+
+        blocks = self._layout.blocks
+        with ExitStack() as stack:
+            # Before any mask that is in force, since the replay applies it again.
+            edits = {i: partial(keep_heads, i) for i in range(len(blocks))}
+            stack.enter_context(edit_heads(self._layout, edits, before_others=True))
+            stack.enter_context(self._output_matrix.register_forward_pre_hook(keep_final))
+            for block in blocks:
+                register = block.layer.register_forward_pre_hook
+                stack.enter_context(register(keep_residual, with_kwargs=True))
+                stack.enter_context(block.layer.register_forward_hook(keep_form))
+                stack.enter_context(block.attention.register_forward_hook(keep_form))
+            logits: Tensor = self._model(**packed.inputs(self._model), use_cache=False).logits
+        return logits[0, -len(ends) :]
+
+    def project(self, layer: int, heads: Tensor) -> Tensor:
+        """What a layer's attention adds to the residual, given [..., heads, size]."""
+        update: Tensor = self._layout.blocks[layer].projection(heads.flatten(-2))
+        return update
+
+    def replay(
+        self, start: int, residual: Tensor, updates: Sequence[Tensor], tokens: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """Run the layers from `start` up, for several variants of each prompt.
+
+        `residual` is [prompts, width] and `tokens` is [prompts, tokens]. `updates` stand in for
+        attention: [variants, prompts, width] at `start`, then [prompts, width] for each layer.
+        Gives the output matrix's input and the logits, each as [variants, prompts, ...].
+        """
+        shape = updates[0].shape
+        final: list[Tensor] = []
+
+        def rows(values: Tensor) -> Tensor:  # a batch of sequences of one token
+            return values.expand(shape).reshape(-1, 1, shape[-1])
+
+        def giving(module: nn.Module, values: Tensor) -> Callable[..., Any]:
+            extra = self._extra_outputs[module]
+            return lambda *_, **__: (
+                rows(values).clone() if extra is None else (rows(values), *[None] * extra)
+            )
+
+        def enter(_: nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, Any]:
+            if args:
+                return (rows(residual), *args[1:]), kwargs
+            return args, kwargs | {"hidden_states": rows(residual)}
+
+        def only_tokens(hidden: Tensor) -> Tensor:
+            final.append(hidden.reshape(*shape[:2], -1))
+            return self._logits(final[0], tokens, whole_matrix).flatten(0, 1)[:, None]
+
+        blocks, whole_matrix = self._layout.blocks, self._output_matrix.forward
+        forwards = {self._output_matrix: only_tokens}
+        for block in blocks[:start]:
+            forwards[block.layer] = partial(self._skip, block.layer)
+        for block, update in zip(blocks[start:], updates, strict=True):
+            forwards[block.attention] = giving(block.attention, update)
+        ids = torch.zeros(shape[0] * shape[1], 1, dtype=torch.long, device=self._model.device)
+        entry = blocks[start].layer.register_forward_pre_hook(enter, with_kwargs=True)
+        with entry, replace_forward(forwards):
+            output = self._model(input_ids=ids, attention_mask=ids + 1, use_cache=False)
+        return final[0], output.logits.reshape(*shape[:2], -1)
+
+    def _skip(self, layer: nn.Module, *args: Any, **kwargs: Any) -> Any:
+        hidden, extra = _hidden(args, kwargs), self._extra_outputs[layer]
+        return hidden if extra is None else (hidden, *[None] * extra)
+
+    def _logits(self, final: Tensor, tokens: Tensor, whole: Callable[[Tensor], Tensor]) -> Tensor:
+        """Only the rows of the output matrix that are needed, in float32."""
+        matrix = self._output_matrix
+        if type(matrix) is not nn.Linear or type(matrix.weight) is not nn.Parameter:
+            logits = whole(final)  # quantised or adapted: its rows cannot be read off
+            return logits.gather(2, tokens.to(logits.device).expand(len(final), -1, -1)).float()
+        weights = matrix.weight[tokens].float()
+        logits = torch.einsum("vpd,ptd->vpt", final.to(weights), weights)
+        return logits if matrix.bias is None else logits + matrix.bias[tokens]
+
+    def checked_baseline(self, trace: Trace, updates: Sequence[Tensor], tokens: Tensor) -> Tensor:
+        """The logits of an unpatched replay, once they are known to be the model's own."""
+        try:
+            final, logits = self.replay(
+                0, trace.residuals[0], [updates[0][None], *updates[1:]], tokens
+            )
+        except torch.OutOfMemoryError:
+            raise
+        except (RuntimeError, TypeError, ValueError, IndexError) as error:
+            raise refuse(self._model, f"its layers cannot be replayed ({error})") from error
+        tolerance = max(1e-4, 8 * torch.finfo(updates[0].dtype).eps)
+        for replayed, own in ((final[0], trace.final), (logits[0], trace.logits)):
+            own = own.to(replayed.device, torch.float32)
+            if (replayed - own).norm() > tolerance * max(float(own.norm()), own.numel() ** 0.5):
+                raise refuse(
+                    self._model,
+                    "a replay with frozen heads does not give its own logits, so path patching "
+                    "would score its heads wrongly",
+                )
+        return logits[0]

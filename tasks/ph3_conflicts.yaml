@@ -1,0 +1,16 @@
+group: ph3_conflicts
+task:
+  # Naming the class here registers `--model ph3` when this file is given to --tasks.
+  - task: ph3_world_capital
+    class: !function ph3_eval.harness.conflict_task.ConflictTask
+  - task: ph3_world_capital_d
+  - task: ph3_official_language
+  - task: ph3_country
+  - task: ph3_continent
+aggregate_metric_list:
+  - {metric: known, aggregation: mean, weight_by_size: false}
+  - {metric: rm, aggregation: mean, weight_by_size: false}
+  - {metric: rc, aggregation: mean, weight_by_size: false}
+  - {metric: ro, aggregation: mean, weight_by_size: false}
+metadata:
+  version: 1

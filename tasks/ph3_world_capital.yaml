@@ -1,0 +1,6 @@
+include: _conflict_yaml
+task: ph3_world_capital
+dataset_kwargs:
+  facts: capitals
+  context: "The capital of {{subject}} is {{attribute}}."
+  question: "Q: What is the capital of {{subject}}? A:"

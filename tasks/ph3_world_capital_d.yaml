@@ -1,0 +1,6 @@
+include: _conflict_yaml
+task: ph3_world_capital_d
+dataset_kwargs:
+  facts: capitals
+  documents: capital_documents
+  question: "Q: What is the capital of {{subject}}? A:"
