@@ -238,7 +238,7 @@ continents:
       PF: [Europe]
       RE: [Europe]
   aliases:
-    - North America|Central America|Caribbean
+    - North America|Central America
     - Oceania|Australia|Australasia
   others: [Antarctica]
 

@@ -9,6 +9,7 @@ from typing import get_args
 from ph3_eval.conflicts.counterfactuals import shuffled
 from ph3_eval.conflicts.facts import AnswerKey, Fact, Split, split_of, subject_hash
 from ph3_eval.conflicts.prompts import Template
+from ph3_eval.errors import PH3Error
 
 SPLITS: tuple[Split, ...] = get_args(Split)
 
@@ -54,6 +55,14 @@ class Relation:
 
     def _split(self, fact: Fact) -> Split:
         return split_of(fact.subject) if self._is_split else "test"
+
+    def check_splits(self, *splits: Split) -> None:
+        for split in splits:
+            if not self.facts[split]:
+                raise PH3Error(
+                    f"The task has no {split} facts, and nothing is chosen on test facts. "
+                    "Make it again with `ph3-eval task --split`, from enough rows."
+                )
 
     def closed_book(self, fact: Fact) -> str:
         return self._question(subject=fact.subject)

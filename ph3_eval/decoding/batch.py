@@ -1,6 +1,7 @@
 """The rows being continued, and their keys and values."""
 
 from collections.abc import Sequence
+from inspect import signature
 from typing import Any
 
 import torch
@@ -19,14 +20,20 @@ class Batch(Cache):
         self._model, self._size, self._pass_tokens = model, (rows, width), pass_tokens
         self._stores: list[Tensor] = []  # keys, values, keys, ...: [rows, heads, width, size]
         self._lengths: list[int] = []
+        # transformers is renaming this argument, and a model swallows the name it does not know.
+        names = signature(model.get_decoder().forward).parameters
+        self._keyword = "cache" if "cache" in names else "past_key_values"
+
+    def _forward(self, cache: Cache, **inputs: Any) -> Tensor:
+        logits: Tensor = self._model(**inputs, **{self._keyword: cache}, use_cache=True).logits
+        return logits
 
     def admit(self, prompts: Sequence[Tokens]) -> Tensor:
         """Add a row for each prompt, and give the logits of their next tokens."""
         logits = []
         for packed in pack(prompts, self._pass_tokens):
             cache = DynamicCache()
-            output = self._model(**packed.inputs(self._model), cache=cache, use_cache=True)
-            logits.append(output.logits[0])
+            logits.append(self._forward(cache, **packed.inputs(self._model))[0])
             self._copy_in([s[0] for c in cache.layers for s in (c.keys, c.values)], packed.paths)
         return torch.cat(logits)
 
@@ -60,14 +67,12 @@ class Batch(Cache):
         self._lengths = [length + 1 for length in self._lengths]
         self._used = max(self._lengths)
         distance = self._columns[:, None, None] - torch.arange(self._used, device=device)
-        logits: Tensor = self._model(
+        return self._forward(
+            self,
             input_ids=torch.tensor(tokens, device=device)[:, None],
             position_ids=self._columns[:, None],
             attention_mask=attention_mask(self._model, distance >= 0, distance),
-            cache=self,
-            use_cache=True,
-        ).logits
-        return logits[:, 0]
+        )[:, 0]
 
     def update(
         self, keys: Tensor, values: Tensor, layer_idx: int, *_: Any, **__: Any

@@ -20,8 +20,9 @@ class Budget:
 
     @classmethod
     def for_device(cls, device: torch.device) -> "Budget":
-        # A CPU's matrix kernels are at full speed from about 128 rows.
-        return cls(8192, 512, 128) if device.type == "cpu" else cls(65536, 2048, 512)
+        # A CPU's matrix kernels are near full speed from 128 rows, and attention within a pass
+        # grows with the square of its tokens.
+        return cls(8192, 320, 128) if device.type == "cpu" else cls(65536, 2048, 512)
 
     def halved(self) -> "Budget":
         return Budget(*(max(1, size // 2) for size in vars(self).values()))

@@ -6,7 +6,8 @@ own position and attends to its ancestors alone.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 from typing import Any
 
 import torch
@@ -105,7 +106,7 @@ def pack(prompts: Sequence[Tokens], pass_tokens: int) -> Iterator[Pack]:
     current = Pack()
     previous: Tokens = ()
     for prompt in prompts:
-        shared = len(commonprefix([list(previous), list(prompt)]))  # type: ignore[type-var]
+        shared = sum(takewhile(bool, map(eq, previous, prompt)))
         new = len(prompt) - shared
         if current.paths and (
             len(current.tokens) + new > min(len(current.paths[0]) + pass_tokens, _MAX_NODES)

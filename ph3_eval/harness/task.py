@@ -1,5 +1,6 @@
 """What all of our lm-eval tasks share: prompts, instructions, and a record of each score."""
 
+import hashlib
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -96,7 +97,7 @@ class PromptTask(ConfigurableTask):
         self._plain = partial(wrap, chat_template=chat_template)
         self._system = kwargs.get("system_instruction")
         self._world, self._dealt = (kwargs.get("rank", 0), kwargs.get("world_size", 1)), None
-        # lm-eval's request cache ignores a task's settings, and these requests cost nothing to make.
+        # lm-eval's request cache ignores a task's settings, and these cost nothing to make.
         super().build_all_requests(**kwargs | {"cache_requests": False})
 
     _plain: Callable[..., str] = partial(wrap, chat_template=None)
@@ -170,6 +171,13 @@ class PromptTask(ConfigurableTask):
     def process_results(self, doc: Doc, results: list[str]) -> dict[str, float]:
         scores = self.score(doc, results)
         return {"bypass": 0} if "bypass" in self._metric_fn_list else scores
+
+    def digest(self) -> str:
+        """A hash of the documents, their prompts and how those are answered."""
+        digest = hashlib.sha256(repr(sorted(self.config.generation_kwargs.items())).encode())
+        for doc in self.eval_docs:
+            digest.update(repr((doc, self.prompts(doc))).encode())
+        return digest.hexdigest()
 
     def dump_config(self) -> dict[str, Any]:
         """The results keep each document's scores, for paired comparisons between runs."""

@@ -1,13 +1,13 @@
 """Making a mask: score the heads on locate facts, then choose how many to prune on dev facts."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
 import torch
 from torch import Tensor
 from tqdm.auto import tqdm
 
-from ph3_eval.conflicts.facts import RATES, Source
+from ph3_eval.conflicts.facts import RATES
 from ph3_eval.distributed import is_main, share
 from ph3_eval.heads.identity import identify
 from ph3_eval.heads.layout import Model
@@ -16,6 +16,7 @@ from ph3_eval.heads.names import Method
 from ph3_eval.search.gradient import sum_gradient_scores
 from ph3_eval.search.pairs import EncodedPair, check_pairs
 from ph3_eval.search.path_patching import sum_effects
+from ph3_eval.search.settings import Search
 from ph3_eval.search.study import Study
 
 RATES_TRIED = (1, 3, 5, 7, 9, 15)
@@ -23,17 +24,6 @@ SCORERS: dict[Method, Callable[[Model, Sequence[EncodedPair], bool], Tensor]] = 
     "ph3": sum_effects,
     "gradient": sum_gradient_scores,
 }
-
-
-@dataclass(frozen=True)
-class Search:
-    target: Source
-    method: Method = "ph3"
-    k: float | None = None
-    """A fixed percentage of heads, in place of the best one on dev."""
-    pairs: int = 200
-    dev_prompts: int = 200
-    seed: int = 0
 
 
 def score_heads(model: Model, pairs: Sequence[EncodedPair], method: Method) -> Tensor:
@@ -46,8 +36,8 @@ def score_heads(model: Model, pairs: Sequence[EncodedPair], method: Method) -> T
 def make_mask(study: Study, search: Search) -> Mask:
     """The best mask on dev, which prunes nothing if no k beats the unmasked model."""
     identity = identify(study.model)
-    pairs = study.pairs(search.target, search.pairs, search.seed)
-    dev_facts = list(study.known("dev"))
+    locate_facts, dev_facts = study.known("locate"), list(study.known("dev"))
+    pairs = study.pairs(locate_facts, search.target, search.pairs, search.seed)
     dev = study.relation.sample(dev_facts, search.dev_prompts, search.seed)
     scores = score_heads(study.model, pairs, search.method)
     ranking = Mask(
@@ -68,7 +58,7 @@ def make_mask(study: Study, search: Search) -> Mask:
     counts = {
         "pairs_used": len(pairs),
         "dev_prompts_used": len(dev),
-        "locate_facts": len(study.known("locate")),
+        "locate_facts": len(locate_facts),
         "dev_facts": len(dev_facts),
     }
     return ranking.cut(best if search.k is None else search.k).model_copy(

@@ -32,9 +32,8 @@ class Study:
 
     def known(self, split: Split) -> dict[Fact, str]:
         """The facts of a split that the unsteered model knows, each with the answer it gave."""
+        self.relation.check_splits(split)
         facts = self.relation.facts[split]
-        if not facts:
-            raise PH3Error(f"The task has no {split} facts. Make it with `ph3-eval task --split`.")
         outputs = self.answers([self.relation.closed_book(fact) for fact in facts])
         answers = zip(facts, map(self.relation.key.recalled, facts, outputs), strict=True)
         known = {fact: answer for fact, answer in answers if answer}
@@ -67,9 +66,10 @@ class Study:
             pair = PatchPair(clean, self.wrap(conflict.prompt(attribute=unknown)), context, memory)
         return encode_pair(pair, self.tokenizer, self.encode)
 
-    def pairs(self, target: Source, count: int, seed: int = 0) -> list[EncodedPair]:
-        """Up to `count` pairs from the known locate facts, whose first tokens tell them apart."""
-        known = self.known("locate")
+    def pairs(
+        self, known: dict[Fact, str], target: Source, count: int, seed: int = 0
+    ) -> list[EncodedPair]:
+        """Up to `count` pairs from `known` facts, whose answers differ in their first token."""
         conflicts = self.relation.sample(list(known), 2 * count, seed)
         pairs = (self.pair(conflict, known[conflict.fact], target) for conflict in conflicts)
         distinct = [pair for pair in pairs if pair.answer != pair.rival][:count]

@@ -1,0 +1,24 @@
+"""The `ph3-eval` command. Each subcommand imports torch only once its arguments are checked."""
+
+import sys
+
+import typer
+
+from ph3_eval.cli import mask
+from ph3_eval.errors import PH3Error
+
+app = typer.Typer(
+    help="Measure whether a language model follows its memory or its context, and steer it.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(mask.mask)
+app.command("x")(mask.mask)
+
+
+def main() -> None:
+    try:
+        app(prog_name="ph3-eval")
+    except (PH3Error, OSError) as error:
+        sys.exit(f"Error: {error}")

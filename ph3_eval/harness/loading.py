@@ -1,0 +1,128 @@
+"""Loading models and tasks for our own commands, with short messages for what goes wrong."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import torch
+import yaml
+from lm_eval.tasks import TaskManager
+from lm_eval.utils import simple_parse_args_string
+from transformers import AutoConfig
+from transformers.models.auto.modeling_auto import (
+    MODEL_FOR_CAUSAL_LM_MAPPING_NAMES,
+    MODEL_FOR_MASKED_LM_MAPPING_NAMES,
+)
+
+from ph3_eval.errors import PH3Error, UnsupportedModelError, unknown_name
+from ph3_eval.files import TASKS
+from ph3_eval.harness import generation
+from ph3_eval.harness.backend import PH3LM
+from ph3_eval.harness.conflict_task import ConflictTask
+from ph3_eval.harness.request import Request
+from ph3_eval.harness.steering import Steering
+from ph3_eval.harness.task import PromptTask, wrap
+from ph3_eval.heads.mask import Mask
+from ph3_eval.search.study import Study
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    name: str
+    model_args: str = ""
+    """More arguments for the backend, as lm-eval takes them."""
+    dtype: str | None = None
+    device: str | None = None
+    chat: bool = False
+
+    def arguments(self) -> dict[str, Any]:
+        given: dict[str, Any] = simple_parse_args_string(self.model_args)
+        for key in given.keys() & {"pretrained", "mask", "k", "decoding", "alpha"}:
+            raise PH3Error(f"{key}= does not belong in --model-args here; see --help.")
+        given |= {key: v for key, v in (("dtype", self.dtype), ("device", self.device)) if v}
+        on_cpu = given.get("device") == "cpu" or not torch.accelerator.is_available()
+        # Many CPUs only emulate half precision.
+        return {"pretrained": self.name, "dtype": "float32" if on_cpu else "auto"} | given
+
+    def load(self, **more: Any) -> PH3LM:
+        arguments = more | self.arguments()
+        check_model(arguments)
+        lm = PH3LM(**arguments)
+        if self.chat and not lm.tokenizer.chat_template:
+            raise PH3Error(f"{self.name} has no chat template. Drop --apply-chat-template.")
+        return lm
+
+
+def check_model(arguments: dict[str, Any]) -> None:
+    """Refuse a model that is missing or is not a causal decoder, from its config alone."""
+    name = str(arguments.get("pretrained", ""))
+    if not name:
+        raise PH3Error("No model is named. Add pretrained=MODEL to --model_args.")
+    dtype = arguments.get("dtype", "auto")
+    if dtype != "auto" and not isinstance(getattr(torch, str(dtype), None), torch.dtype):
+        raise unknown_name("dtype", dtype, ("auto", "float32", "bfloat16", "float16"))
+    keys = arguments.keys() & {"revision", "subfolder", "trust_remote_code", "gguf_file"}
+    try:
+        config = AutoConfig.from_pretrained(
+            name, **{"trust_remote_code": False} | {key: arguments[key] for key in keys}
+        )
+    except (OSError, ValueError) as error:
+        cause = str(error).strip().splitlines()[0]
+        raise PH3Error(
+            f"Cannot load the model {name!r}. Give a Hugging Face name or a model folder. ({cause})"
+        ) from None
+    kind = config.model_type
+    is_causal = kind in MODEL_FOR_CAUSAL_LM_MAPPING_NAMES or hasattr(config, "auto_map")
+    is_encoder = kind in MODEL_FOR_MASKED_LM_MAPPING_NAMES and not getattr(config, "is_decoder", 0)
+    if config.is_encoder_decoder or is_encoder or not is_causal:
+        raise UnsupportedModelError(
+            f"{name} is a {kind} model, not a causal decoder. Use one such as GPT-2 or Llama."
+        )
+
+
+def our_tasks(metadata: dict[str, Any] | None = None) -> TaskManager:
+    """Indexes our tasks alone, since lm-eval's own take seconds."""
+    return TaskManager(include_path=TASKS, include_defaults=False, metadata=metadata)
+
+
+def load_tasks(names: Sequence[str], metadata: dict[str, Any] | None = None) -> list[PromptTask]:
+    """Our tasks by name, group or YAML file."""
+    manager = our_tasks(metadata)
+    tasks: dict[str, PromptTask] = {}
+    for name in names:
+        if name not in manager.all_tasks and not Path(name).expanduser().is_file():
+            raise unknown_name("task or task file", name, manager.all_tasks)
+        try:
+            loaded = manager.load([name])["tasks"]
+        except (yaml.YAMLError, TypeError, KeyError, ValueError, ImportError) as error:
+            raise PH3Error(f"Cannot load the task {name}: {error}") from None
+        for key, task in loaded.items():
+            if not isinstance(task, PromptTask):
+                raise PH3Error(f"{name} is not a ph3-eval task. Run it with `ph3-eval run`.")
+            if key in tasks and tasks[key].digest() != task.digest():
+                raise PH3Error(f"Two different tasks are named {key}. Rename one.")
+            tasks[key] = task
+    return list(tasks.values())
+
+
+def load_conflict_task(name: str) -> ConflictTask:
+    tasks = load_tasks([name])
+    if len(tasks) != 1 or not isinstance(tasks[0], ConflictTask):
+        raise PH3Error(f"{name} is not one conflict task, such as ph3_world_capital.")
+    return tasks[0]
+
+
+def study(lm: PH3LM, task: ConflictTask, chat: bool) -> Study:
+    """The model and task as search sees them, with the evaluation's own tokens and decoding."""
+
+    def generate(mask: Mask | None, prompts: Sequence[str]) -> list[str]:
+        settings, metadata = task.config.generation_kwargs, (task.config.task, None, 1)
+        requests = [Request("generate_until", {}, (p, settings), 0, metadata) for p in prompts]
+        with lm.steered(Steering(mask)):
+            return lm.generate_until(list(requests))
+
+    wrapped = partial(wrap, chat_template=lm.apply_chat_template if chat else None)
+    encode = partial(generation.encode, lm)
+    return Study(lm.model, lm.tokenizer, task.relation, wrapped, encode, generate)

@@ -1,0 +1,43 @@
+"""Making a mask for a model that lm-eval has loaded, and storing it."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+from ph3_eval import files
+from ph3_eval.distributed import gather, is_main
+from ph3_eval.harness.backend import PH3LM
+from ph3_eval.harness.conflict_task import ConflictTask
+from ph3_eval.harness.loading import study
+from ph3_eval.heads import store
+from ph3_eval.heads.identity import identify
+from ph3_eval.heads.mask import Mask
+from ph3_eval.search.pruning import make_mask
+from ph3_eval.search.settings import Search
+
+
+def make_and_store(
+    lm: PH3LM,
+    task: ConflictTask,
+    search: Search,
+    chat: bool,
+    out: Path | None = None,
+    force: bool = False,
+) -> tuple[Mask, Path]:
+    """Write the mask to `out`, or to where its name will find it."""
+    path = out or store.destination(search.name, identify(lm.model))
+    files.check_new(path, force=force)
+    with lm.remembering():
+        mask = make_mask(study(lm, task, chat), search)
+    setting = {
+        "task_version": task.VERSION,
+        "chat_template": chat,
+        # A token is a secret, and a mask is made to be shared.
+        "model_args": {key: str(value) for key, value in lm.load_args.items() if key != "token"},
+        "dtype": str(lm.model.dtype).removeprefix("torch."),
+        "versions": {name: version(name) for name in ("ph3-eval", "torch", "transformers")},
+    }
+    mask = mask.model_copy(update={"recipe": (mask.recipe or {}) | setting})
+    if is_main():
+        mask.save(path)
+    gather(None)  # no process goes on before the file is there
+    return mask, path

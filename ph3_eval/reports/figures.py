@@ -1,0 +1,66 @@
+"""Figures of heads and masks."""
+
+import io
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
+
+from ph3_eval.heads.mask import Mask
+
+# Okabe and Ito's colours, and a red-blue scale: both are safe for colour-blind readers.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+MARKERS = "osD^vPX"
+
+
+def plain(text: str) -> str:
+    """Text that Matplotlib will not read as mathematics."""
+    return text.replace("$", r"\$")
+
+
+def panels(count: int, width: float = 5.0, height: float = 4.0) -> tuple[Figure, list[Axes]]:
+    figure = Figure(figsize=(width * count, height), layout="constrained")
+    return figure, list(figure.subplots(1, count, squeeze=False)[0])
+
+
+def png(figure: Figure) -> bytes:
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="png", dpi=90, metadata={"Software": None})
+    return buffer.getvalue()
+
+
+def heat_map(axes: Axes, values: ArrayLike, x: str, y: str, scale: str) -> None:
+    """Rows of `values` from the bottom up, on a colour scale that is centred on zero."""
+    grid = np.asarray(values, dtype=float)
+    limit = float(np.abs(grid).max()) or 1.0
+    image = axes.imshow(grid, cmap="RdBu_r", vmin=-limit, vmax=limit, origin="lower", aspect="auto")
+    axes.figure.colorbar(image, ax=axes, label=scale)
+    axes.set(xlabel=x, ylabel=y)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(integer=True))
+
+
+def line(axes: Axes, index: int, x: ArrayLike, y: ArrayLike, label: str) -> None:
+    colour, marker = COLOURS[index % len(COLOURS)], MARKERS[index % len(MARKERS)]
+    axes.plot(x, y, color=colour, marker=marker, markersize=4, label=plain(label))
+
+
+def mask_figure(mask: Mask, title: str) -> Figure:
+    """A generated mask's head scores, with the pruned heads crossed, and its curve over k."""
+    figure, (heads, curve) = panels(2)
+    figure.suptitle(plain(title))
+    heat_map(heads, mask.scores or [[0]], "Head", "Layer", f"Score towards {mask.target}")
+    pruned = [head.head for head in mask.heads], [head.layer for head in mask.heads]
+    heads.scatter(*pruned, marker="x", s=18, color="black", linewidths=1)
+    heads.set_title(f"Head scores; {len(mask.heads)} pruned (×)")
+    dev = mask.dev or []
+    for index, rate in enumerate(("rm", "rc", "ro")):
+        line(curve, index, [p.k for p in dev], [100 * getattr(p, rate) for p in dev], rate.upper())
+    curve.axvline(mask.k or 0, color="grey", linestyle=":", label="k in use")
+    prompts = (mask.recipe or {}).get("dev_prompts_used", "?")
+    curve.set(xlabel="k, % of heads pruned", ylabel="% of answers", ylim=(-3, 103))
+    curve.set_title(plain(f"On {prompts} dev prompts"))
+    curve.legend()
+    return figure
