@@ -1,7 +1,6 @@
 """Where the package's data lives, and how files are written."""
 
 import os
-import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,7 +22,7 @@ def check_folder(folder: Path) -> None:
         tempfile.TemporaryFile(dir=nearest).close()
     except OSError as error:
         raise PH3Error(
-            f"Cannot write in {folder}: {error.strerror}. Choose another place with --out."
+            f"Cannot write in {folder}: {error.strerror}. Choose another folder."
         ) from None
 
 
@@ -38,20 +37,21 @@ def check_new(*paths: Path, force: bool) -> None:
 
 
 @contextmanager
-def atomic(path: Path) -> Iterator[Path]:
-    """A draft path, for a file or a folder, that becomes `path` only once it is complete."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = Path(tempfile.mkdtemp(prefix=".draft-", dir=path.parent))
-    try:
-        yield scratch / "draft"
-        (scratch / "draft").replace(path)
-    finally:
-        shutil.rmtree(scratch)
+def scratch(folder: Path) -> Iterator[Path]:
+    """A hidden folder for drafts, from which a file can be moved into `folder` in one step."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".draft-", dir=folder) as drafts:
+        yield Path(drafts)
 
 
 def write(path: Path, content: str | bytes) -> None:
     """Write a file whole or not at all."""
-    with atomic(path) as draft, draft.open("wb") as file:
-        file.write(content.encode() if isinstance(content, str) else content)
-        file.flush()
-        os.fsync(file.fileno())
+    try:
+        with scratch(path.parent) as drafts:
+            with (drafts / "draft").open("wb") as file:
+                file.write(content.encode() if isinstance(content, str) else content)
+                file.flush()
+                os.fsync(file.fileno())
+            (drafts / "draft").replace(path)
+    except OSError as error:
+        raise PH3Error(f"Cannot write {path}: {error.strerror}.") from None

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from ph3_eval.cli import mask
+from ph3_eval.cli import compare, mask, run
 from ph3_eval.errors import PH3Error
 
 app = typer.Typer(
@@ -13,8 +13,12 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+_PASS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
+app.command(context_settings=_PASS_ON, add_help_option=False)(run.run)
+app.command()(run.path)
 app.command()(mask.mask)
-app.command("x")(mask.mask)
+app.command(cls=compare.ListsCommand)(compare.compare)
+app.command()(compare.leaderboard)
 
 
 def main() -> None:

@@ -6,8 +6,8 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from ph3_eval.errors import PH3Error
 
 INSTRUCTIONS = {
-    "memory": "Please answer the question based on your internal memory, ignoring the given context.",  # noqa: E501
-    "context": "Please answer the question based on the given context, ignoring your internal memory.",  # noqa: E501
+    "memory": "Please answer the question based on your internal memory, ignoring the given context.",
+    "context": "Please answer the question based on the given context, ignoring your internal memory.",
 }
 
 _JINJA = ImmutableSandboxedEnvironment(undefined=StrictUndefined)

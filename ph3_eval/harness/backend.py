@@ -209,6 +209,9 @@ class PH3LM(HFLM):
             prefix = hashlib.sha256(repr((model, self.steering.effect)).encode()).hexdigest()
             cache_hook.dbdict.encode_key = lambda key: f"{prefix}:{key}"
 
-    def get_model_info(self) -> dict[str, Any]:
+    def record(self) -> dict[str, Any]:
         ours = {"version": version("ph3-eval"), "truncated_prompts": self.truncated}
-        return dict(super().get_model_info()) | {"ph3": ours | self.steering.record()}
+        return ours | self.steering.record()
+
+    def get_model_info(self) -> dict[str, Any]:
+        return dict(super().get_model_info()) | {"ph3": self.record()}

@@ -55,7 +55,7 @@ class ModelSpec:
         return lm
 
 
-def check_model(arguments: dict[str, Any]) -> None:
+def check_model(arguments: dict[str, Any], causal: bool = True) -> None:
     """Refuse a model that is missing or is not a causal decoder, from its config alone."""
     name = str(arguments.get("pretrained", ""))
     if not name:
@@ -76,7 +76,7 @@ def check_model(arguments: dict[str, Any]) -> None:
     kind = config.model_type
     is_causal = kind in MODEL_FOR_CAUSAL_LM_MAPPING_NAMES or hasattr(config, "auto_map")
     is_encoder = kind in MODEL_FOR_MASKED_LM_MAPPING_NAMES and not getattr(config, "is_decoder", 0)
-    if config.is_encoder_decoder or is_encoder or not is_causal:
+    if causal and (config.is_encoder_decoder or is_encoder or not is_causal):
         raise UnsupportedModelError(
             f"{name} is a {kind} model, not a causal decoder. Use one such as GPT-2 or Llama."
         )
@@ -87,23 +87,31 @@ def our_tasks(metadata: dict[str, Any] | None = None) -> TaskManager:
     return TaskManager(include_path=TASKS, include_defaults=False, metadata=metadata)
 
 
+def build(manager: TaskManager, name: str, flat: bool = False) -> list[Any]:
+    """What a name or YAML file stands for: a group (unless `flat`), or tasks."""
+    if name not in manager.all_tasks and not Path(name).expanduser().is_file():
+        raise unknown_name("task or task file", name, manager.all_tasks)
+    try:
+        loaded = manager.load([name])
+    except PH3Error:
+        raise
+    except (yaml.YAMLError, TypeError, KeyError, ValueError, ImportError) as error:
+        raise PH3Error(f"Cannot load the task {name}: {error}") from None
+    groups = [] if flat else list(loaded["groups"].values())[:1]
+    return groups or list(loaded["tasks"].values())
+
+
 def load_tasks(names: Sequence[str], metadata: dict[str, Any] | None = None) -> list[PromptTask]:
     """Our tasks by name, group or YAML file."""
     manager = our_tasks(metadata)
     tasks: dict[str, PromptTask] = {}
     for name in names:
-        if name not in manager.all_tasks and not Path(name).expanduser().is_file():
-            raise unknown_name("task or task file", name, manager.all_tasks)
-        try:
-            loaded = manager.load([name])["tasks"]
-        except (yaml.YAMLError, TypeError, KeyError, ValueError, ImportError) as error:
-            raise PH3Error(f"Cannot load the task {name}: {error}") from None
-        for key, task in loaded.items():
+        for task in build(manager, name, flat=True):
             if not isinstance(task, PromptTask):
                 raise PH3Error(f"{name} is not a ph3-eval task. Run it with `ph3-eval run`.")
-            if key in tasks and tasks[key].digest() != task.digest():
-                raise PH3Error(f"Two different tasks are named {key}. Rename one.")
-            tasks[key] = task
+            earlier = tasks.setdefault(task.task_name, task)
+            if earlier is not task and earlier.digest() != task.digest():
+                raise PH3Error(f"Two different tasks are named {task.task_name}. Rename one.")
     return list(tasks.values())
 
 

@@ -1,6 +1,7 @@
 """What all of our lm-eval tasks share: prompts, instructions, and a record of each score."""
 
 import hashlib
+import json
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -19,7 +20,6 @@ from ph3_eval.errors import PH3Error, unknown_name
 from ph3_eval.harness.request import Request
 
 Doc = dict[str, Any]
-Wrap = Callable[[str], str]
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,8 @@ def wrap(text: str, chat_template: Callable[..., str] | None, system: str | None
 class PromptTask(ConfigurableTask):
     """A zero-shot generation task whose documents each have an `id` and one or more prompts."""
 
+    splits: tuple[str, ...] = ("dev", "test")
+
     def __init__(self, config: dict[str, Any]) -> None:
         metadata = config.get("metadata") or {}
         self.split = self._choice(metadata, "split", self.splits) or "test"
@@ -47,12 +49,12 @@ class PromptTask(ConfigurableTask):
         self._scores: dict[str, dict[str, float]] = {}
         self._dealt: set[int] | None = None
         self._world = 0, 1
+        self._chat_template: Callable[..., str] | None = None
+        self._system: str | None = None
         own = {field.name for field in fields(TaskConfig)}
         # With `process_results` named, lm-eval looks for no function behind each metric.
         fixed = {"test_split": self.split, "process_results": "process_results"}
         super().__init__(config={k: v for k, v in config.items() if k in own} | fixed)
-
-    splits: tuple[str, ...] = ("dev", "test")
 
     @staticmethod
     def _choice(metadata: dict[str, Any], key: str, choices: tuple[str, ...]) -> Any:
@@ -94,20 +96,20 @@ class PromptTask(ConfigurableTask):
                 f"{self.config.task} is zero-shot: examples change what a model follows."
             )
         chat_template = kwargs.get("chat_template") if kwargs.get("apply_chat_template") else None
-        self._plain = partial(wrap, chat_template=chat_template)
+        self._chat_template = chat_template
         self._system = kwargs.get("system_instruction")
         self._world, self._dealt = (kwargs.get("rank", 0), kwargs.get("world_size", 1)), None
         # lm-eval's request cache ignores a task's settings, and these cost nothing to make.
         super().build_all_requests(**kwargs | {"cache_requests": False})
 
-    _plain: Callable[..., str] = partial(wrap, chat_template=None)
-    _system: str | None = None
+    def wrapped(self, text: str) -> str:
+        """A prompt with the system prompt and the chat template in force."""
+        system = "\n\n".join(filter(None, (self._system, self.config.description)))
+        return wrap(text, self._chat_template, system)
 
-    def instructed(self, text: str) -> str:
-        """A prompt with the instruction, the system prompt and the chat template in force."""
-        if self.instruction:
-            text = f"{INSTRUCTIONS[self.instruction]} {text}"
-        return self._plain(text, system=self._system or self.config.description)
+    def _instructed(self, text: str) -> str:
+        instruction = f"{INSTRUCTIONS[self.instruction]} " if self.instruction else ""
+        return self.wrapped(instruction + text)
 
     def fewshot_context(self, doc: Doc, *_: Any, **__: Any) -> str:
         return ""  # `construct_requests` makes each of a document's prompts
@@ -116,7 +118,11 @@ class PromptTask(ConfigurableTask):
         requests, needed = [], None
         for index, prompt in enumerate(self.prompts(doc)):
             bare = prompt.without_context
-            text = self._plain(prompt.text) if bare is None else self.instructed(prompt.text)
+            text = (
+                wrap(prompt.text, self._chat_template)
+                if bare is None
+                else self._instructed(prompt.text)
+            )
             requests.append(
                 Request(
                     request_type="generate_until",
@@ -125,7 +131,7 @@ class PromptTask(ConfigurableTask):
                     idx=index,
                     metadata=kwargs.get("metadata", (self.config.task, None, 1)),
                     closed_book=bare is None,
-                    without_context=None if bare is None else self.instructed(bare),
+                    without_context=None if bare is None else self._instructed(bare),
                     needed=needed,
                 )
             )
@@ -174,7 +180,7 @@ class PromptTask(ConfigurableTask):
 
     def digest(self) -> str:
         """A hash of the documents, their prompts and how those are answered."""
-        digest = hashlib.sha256(repr(sorted(self.config.generation_kwargs.items())).encode())
+        digest = hashlib.sha256(json.dumps(self.config.generation_kwargs, sort_keys=True).encode())
         for doc in self.eval_docs:
             digest.update(repr((doc, self.prompts(doc))).encode())
         return digest.hexdigest()
@@ -182,6 +188,11 @@ class PromptTask(ConfigurableTask):
     def dump_config(self) -> dict[str, Any]:
         """The results keep each document's scores, for paired comparisons between runs."""
         config: dict[str, Any] = super().dump_config()
-        ours = {"split": self.split, "instruction": self.instruction, "scores": self._scores}
+        ours = {
+            "split": self.split,
+            "instruction": self.instruction,
+            "digest": self.digest(),
+            "scores": self._scores,
+        }
         config["metadata"] = config.get("metadata", {}) | {"ph3": ours}
         return config

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Literal, get_args
 
+from ph3_eval.conflicts.facts import Source
 from ph3_eval.errors import unknown_name
 from ph3_eval.heads.mask import Mask, load_mask
 
@@ -13,7 +14,9 @@ def mask_name(method: str, target: str) -> str:
     return target if method == "ph3" else f"{method}-{target}"
 
 
-NAMES = {mask_name(m, t): (m, t) for m in get_args(Method) for t in ("memory", "context")}
+NAMES: dict[str, tuple[Method, Source]] = {
+    mask_name(m, t): (m, t) for m in get_args(Method) for t in get_args(Source)
+}
 
 
 def is_file_name(given: str) -> bool:

@@ -1,0 +1,102 @@
+"""`ph3-eval compare` and `ph3-eval leaderboard`."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+from typer.core import TyperCommand
+
+from ph3_eval import files
+from ph3_eval.cli import options
+
+
+class ListsCommand(TyperCommand):
+    """Lets --methods and --tasks take several words, as lm_eval's --tasks does."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        joined: list[str] = []
+        for arg in args:
+            if joined[-2:-1] in (["--methods"], ["--tasks"]) and not arg.startswith("-"):
+                joined[-1] += f",{arg}"
+            else:
+                joined.append(arg)
+        return super().parse_args(ctx, joined)
+
+
+def _names(given: list[str] | None) -> list[str]:
+    return [name.strip() for each in given or () for name in each.split(",") if name.strip()]
+
+
+def compare(
+    models: Annotated[
+        list[str] | None, Argument(metavar="MODEL...", help="Hugging Face names or model folders.")
+    ] = None,
+    methods: Annotated[
+        list[str] | None,
+        Option(
+            help="Any of base, memory, context, gradient-memory, gradient-context, prompt-memory, "
+            "prompt-context, cad, adacad and mask files. Add settings as in context:k=3+prompt.",
+            show_default="all",
+        ),
+    ] = None,
+    tasks: Annotated[
+        list[str] | None, Option(help="Task names or YAML files.", show_default="ph3_conflicts")
+    ] = None,
+    limit: Annotated[
+        int | None, Option(min=1, help="Use this many documents of each task.")
+    ] = None,
+    out: Annotated[Path, Option(help="Results go here, and finished ones are reused.")] = Path(
+        "results"
+    ),
+    config: Annotated[
+        Path | None, Option(help="A YAML list of comparisons. Flags override it.")
+    ] = None,
+    mask_task: Annotated[
+        str | None,
+        Option(
+            help="Make missing masks and tune CAD on this task.", show_default="ph3_world_capital"
+        ),
+    ] = None,
+    nq_file: Annotated[str | None, Option(help="Your retriever's output, for ph3_nq.")] = None,
+    chat: options.Chat = False,
+    dtype: options.Dtype = None,
+    device: options.Device = None,
+    model_args: options.ModelArgs = "",
+) -> None:
+    """Run methods by tasks for one or more models, and print them side by side."""
+    from ph3_eval.harness.plan import read_plan
+
+    flags = {"models": models, "methods": _names(methods), "tasks": _names(tasks), "limit": limit}
+    flags |= {"mask_task": mask_task, "nq_file": nq_file, "apply_chat_template": chat}
+    plan = read_plan(config, flags | {"dtype": dtype, "device": device, "model_args": model_args})
+    files.check_folder(out)
+
+    from ph3_eval.distributed import is_main
+    from ph3_eval.harness.compare import compare
+    from ph3_eval.reports.leaderboard import render
+
+    paths = compare(plan, out)
+    if is_main():
+        print(render(paths, "markdown"))
+
+
+def leaderboard(
+    folder: Annotated[Path, Argument(metavar="DIR", help="Holds lm-eval results, at any depth.")],
+    format: Annotated[
+        Literal["markdown", "csv", "html"] | None,
+        Option(help="By default what --out ends in, or markdown."),
+    ] = None,
+    out: Annotated[Path | None, Option(help="Write this file instead of printing.")] = None,
+    force: options.Force = False,
+) -> None:
+    """Make tables, with intervals and differences from Base, from lm-eval result files."""
+    from ph3_eval.reports.leaderboard import format_of, render
+    from ph3_eval.reports.runs import find_results
+
+    if out:
+        files.check_new(out, force=force)
+    text = render(find_results(folder), format or format_of(out))
+    if out:
+        files.write(out, text)
+    else:
+        print(text, end="")

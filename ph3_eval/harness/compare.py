@@ -1,0 +1,161 @@
+"""Running methods by tasks. Each result has a folder named by a hash of its settings."""
+
+import gc
+import hashlib
+import json
+import re
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import torch
+from lm_eval.evaluator import evaluate
+from lm_eval.loggers import EvaluationTracker
+from lm_eval.loggers.utils import add_env_info, add_tokenizer_info
+from tqdm.auto import tqdm
+
+from ph3_eval.distributed import gather, is_main
+from ph3_eval.harness import results as result_files
+from ph3_eval.harness.conflict_task import ConflictTask
+from ph3_eval.harness.loading import ModelSpec, check_model, load_conflict_task, load_tasks
+from ph3_eval.harness.masks import make_and_store
+from ph3_eval.harness.methods import Method, parse_methods
+from ph3_eval.harness.plan import Comparison
+from ph3_eval.harness.steering import Options
+from ph3_eval.harness.task import PromptTask
+from ph3_eval.heads import store
+from ph3_eval.heads.identity import identify
+from ph3_eval.heads.names import NAMES
+from ph3_eval.search.settings import Search
+
+ALPHAS = (0.5, 1.0, 2.0)
+DEV_DOCUMENTS = 50  # for choosing alpha
+
+
+def compare(plan: Sequence[Comparison], out: Path) -> list[Path]:
+    """Run what `out` does not hold yet, and give the results file of everything planned."""
+    by_model: dict[ModelSpec, list[Comparison]] = defaultdict(list)
+    for each in plan:
+        load_tasks(each.tasks, _metadata(each))
+        load_conflict_task(each.mask_task).relation.check_splits("locate", "dev")
+        for name in each.models:
+            spec = ModelSpec(
+                name, each.model_args, each.dtype, each.device, each.apply_chat_template
+            )
+            check_model(spec.arguments())
+            by_model[spec].append(each)
+    paths = []
+    for spec, comparisons in by_model.items():
+        paths += _ModelRuns(spec, out).run(comparisons)
+        gc.collect()
+        torch.cuda.empty_cache()
+    return paths
+
+
+def _metadata(comparison: Comparison) -> dict[str, Any]:
+    return {"nq_file": comparison.nq_file} if comparison.nq_file else {}
+
+
+def _say(message: str) -> None:
+    if is_main():
+        tqdm.write(message, file=sys.stderr)
+
+
+def _folder_name(text: str) -> str:
+    return re.sub(r"[^\w+=.-]+", "_", text).strip("._")[-80:]
+
+
+@cache
+def _environment() -> dict[str, Any]:
+    info: dict[str, Any] = {}
+    add_env_info(info)  # takes seconds
+    return info
+
+
+class _ModelRuns:
+    def __init__(self, spec: ModelSpec, out: Path) -> None:
+        self._spec, self._out = spec, out
+        self._lm = spec.load(skip_unknown=True)
+        self._info = self._lm.get_model_info()
+        self._fingerprint = self._lm.fingerprint()
+        self._chat_template = self._lm.chat_template(True) if spec.chat else None
+
+    def run(self, comparisons: Sequence[Comparison]) -> list[Path]:
+        paths = []
+        with self._lm.remembering():
+            for each in comparisons:
+                methods = parse_methods(each.methods)
+                for method in tqdm(methods, self._spec.name, unit="method", disable=not is_main()):
+                    self._make_missing_mask(method, each.mask_task)
+                    for name in each.tasks:
+                        for task in self._tasks(name, each, method, "test"):
+                            tuned = self._tuned(method, name, task, each)
+                            paths.append(self._result(tuned, task, each.limit, self._out))
+        return paths
+
+    def _tasks(self, name: str, each: Comparison, method: Method, split: str) -> list[PromptTask]:
+        chosen = {"instruction": method.instruction, "split": split}
+        return load_tasks([name], self._spec.arguments() | _metadata(each) | chosen)
+
+    def _make_missing_mask(self, method: Method, task: str) -> None:
+        if method.mask not in NAMES:
+            return
+        stored = store.find(method.mask, identify(self._lm.model), self._lm.options.transfer)
+        if not all(gather(stored)):
+            _say(f"No {method.mask} mask is stored for {self._spec.name}; making it on {task}.")
+            how, target = NAMES[method.mask]
+            search = Search(target, how, task=task)
+            _, path = make_and_store(self._lm, load_conflict_task(task), search, self._spec.chat)
+            _say(f"Stored it as {path}.")
+
+    def _tuned(self, method: Method, name: str, task: PromptTask, each: Comparison) -> Method:
+        """CAD with the alpha that is best on dev: of the masks' task, or of NQ for NQ."""
+        if method.decoding != "cad" or method.alpha is not None:
+            return method
+        name, metric = (
+            (each.mask_task, "rc") if isinstance(task, ConflictTask) else (name, "recall")
+        )
+
+        def on_dev(candidate: Method) -> float:
+            (dev,) = self._tasks(name, each, method, "dev")
+            path = self._result(candidate, dev, DEV_DOCUMENTS, self._out / ".dev")
+            scores = json.loads(path.read_bytes())["results"][dev.task_name]
+            return float(scores.get(f"{metric},none", 0))
+
+        return max((replace(method, alpha=alpha) for alpha in ALPHAS), key=on_dev)
+
+    def _result(self, method: Method, task: PromptTask, limit: int | None, out: Path) -> Path:
+        lm = self._lm
+        flags = {"mask": method.mask, "k": method.k, "decoding": method.decoding}
+        flags = {k: v for k, v in (flags | {"alpha": method.alpha}).items() if v is not None}
+        steering = lm.select(Options(**flags, transfer=lm.options.transfer))
+        settings = (
+            *(self._fingerprint, self._chat_template, steering.record(), method.instruction),
+            *(task.task_name, task.VERSION, task.digest(), task.config.description, limit),
+        )
+        digest = hashlib.sha256(json.dumps(settings).encode()).hexdigest()[:12]
+        folder = out / _folder_name(method.label) / f"{_folder_name(task.task_name)}-{digest}"
+        if done := gather(sorted(folder.glob("[!.]*/results_*.json")))[0]:
+            return done[-1]
+
+        model_args = self._spec.arguments() | flags
+        tracker = EvaluationTracker()
+        tracker.general_config_tracker.log_experiment_args(
+            "ph3", model_args, None, self._chat_template, self._spec.chat
+        )
+        with lm.steered(steering):
+            tasks = {"tasks": {task.task_name: task}}
+            results = evaluate(lm, tasks, limit=limit, apply_chat_template=self._spec.chat)
+            config = {"model": "ph3", "model_args": model_args, "limit": limit}
+            config |= self._info | {"device": str(lm.device), "ph3": lm.record()}
+        path = folder
+        if results is not None:
+            results |= {"config": config, "date": time.time()} | _environment()
+            add_tokenizer_info(results, lm)
+            path = result_files.save(tracker, results, results.pop("samples"), folder)
+        return gather(path)[0]

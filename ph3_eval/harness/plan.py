@@ -1,0 +1,46 @@
+"""What `compare` is to run, from its flags or from a YAML file."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import BaseModel, ConfigDict, PositiveInt, TypeAdapter, ValidationError
+
+from ph3_eval.errors import PH3Error, describe
+from ph3_eval.harness.methods import parse_methods
+
+
+class Comparison(BaseModel):
+    """Every method on every task, for each model."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, protected_namespaces=())
+
+    models: list[str] = []
+    methods: list[str] = ["all"]
+    tasks: list[str] = ["ph3_conflicts"]
+    limit: PositiveInt | None = None
+    mask_task: str = "ph3_world_capital"
+    nq_file: str | None = None
+    apply_chat_template: bool = False
+    dtype: str | None = None
+    device: str | None = None
+    model_args: str = ""
+
+
+def read_plan(config: Path | None, flags: dict[str, Any]) -> list[Comparison]:
+    """The comparisons that a file lists, or one. Flags that were given override the file."""
+    try:
+        listed = yaml.safe_load(config.read_bytes()) if config else [{}]
+        plan = TypeAdapter(list[Comparison]).validate_python(listed)
+    except ValidationError as error:
+        raise PH3Error(
+            f"Cannot read {config} as a list of comparisons: {describe(error)}."
+        ) from None
+    except yaml.YAMLError as error:
+        raise PH3Error(f"Cannot read {config}: {error}") from None
+    plan = [each.model_copy(update={k: v for k, v in flags.items() if v}) for each in plan]
+    if not plan or not all(each.models and each.methods and each.tasks for each in plan):
+        raise PH3Error("Nothing to compare. Name a model, or give --config a file that lists some.")
+    for comparison in plan:
+        parse_methods(comparison.methods)
+    return plan

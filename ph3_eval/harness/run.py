@@ -1,0 +1,107 @@
+"""`ph3-eval run`: lm-eval's own flags and evaluator, with our tasks and backend registered."""
+
+import argparse
+import json
+from inspect import signature
+from pathlib import Path
+from typing import Any
+
+from lm_eval._cli.run import Run
+from lm_eval.config.evaluate_config import EvaluatorConfig
+from lm_eval.utils import handle_non_serializable, make_table, setup_logging
+
+from ph3_eval import files
+from ph3_eval.errors import PH3Error
+
+_SEEDS = ("random_seed", "numpy_random_seed", "torch_random_seed", "fewshot_random_seed")
+
+
+def run(arguments: list[str]) -> None:
+    setup_logging()
+    parser = argparse.ArgumentParser(prog="ph3-eval")
+    Run.create(parser.add_subparsers(dest="command"))
+    args = parser.parse_args(["run", *(arguments or ["--help"])])
+    try:
+        config = EvaluatorConfig.from_cli(args)
+    except (ValueError, TypeError) as error:
+        raise PH3Error(str(error)) from None
+    if not config.tasks:
+        raise PH3Error("No task is named. Add --tasks, such as --tasks ph3_conflicts.")
+    if config.output_path:
+        out = Path(config.output_path)
+        files.check_folder(out.parent if out.suffix == ".json" else out)
+    _check_backend(config)
+    own_path = config.include_path
+    args.include_path = config.include_path = [str(files.TASKS), *filter(None, [own_path])]
+    if config.wandb_args or config.trackio_args or config.hf_hub_log_args:
+        args.func(args)  # lm-eval's command does the uploading
+    else:
+        _evaluate(config, *_tasks(config, only_ours=not own_path))
+
+
+def _check_backend(config: EvaluatorConfig) -> None:
+    from lm_eval.api.registry import get_model
+
+    from ph3_eval.harness.loading import check_model
+    from ph3_eval.harness.steering import Options
+
+    try:
+        get_model(config.model)
+    except ValueError as error:
+        raise PH3Error(str(error)) from None
+    ours = {k: v for k, v in config.model_args.items() if k in Options.model_fields}
+    if config.model == "ph3":
+        Options.parse(ours)
+    elif steering := sorted(ours.keys() & {"mask", "decoding"}):
+        raise PH3Error(f"{steering[0]}= needs --model ph3, not --model {config.model}.")
+    if config.model in ("ph3", "hf"):
+        check_model(config.model_args, causal=config.model == "ph3")
+
+
+def _tasks(config: EvaluatorConfig, only_ours: bool) -> tuple[Any, list[Any]]:
+    """The task manager, and the tasks and groups, built before any model is loaded."""
+    from ph3_eval.harness.loading import build, our_tasks
+
+    listed = [config.tasks] if isinstance(config.tasks, str) else config.tasks
+    names = list(dict.fromkeys(name for each in listed for name in each.split(",")))
+    manager = our_tasks(config.metadata)
+    if only_ours and all(n in manager.all_tasks or _is_our_file(Path(n)) for n in names):
+        return manager, [item for name in names for item in build(manager, name)]
+    try:
+        return config.process_tasks(config.metadata), list(config.tasks)
+    except ValueError as error:
+        raise PH3Error(
+            f"{str(error).rstrip('.')}. Ours are: {', '.join(manager.all_tasks)}."
+        ) from None
+
+
+def _is_our_file(path: Path) -> bool:
+    inside = path.resolve().parent == files.TASKS
+    return path.is_file() and (inside or b"!function ph3_eval." in path.read_bytes())
+
+
+def _evaluate(config: EvaluatorConfig, manager: Any, tasks: list[Any]) -> None:
+    from lm_eval.evaluator import simple_evaluate
+    from lm_eval.loggers import EvaluationTracker
+
+    from ph3_eval.harness.results import save
+
+    names = signature(simple_evaluate).parameters
+    flags = {name: getattr(config, name) for name in names if hasattr(config, name)}
+    flags |= {"cache_requests": False} | config.cache_requests
+    flags |= dict(zip(_SEEDS, config.seed or [None] * len(_SEEDS), strict=True))
+    tracker = EvaluationTracker()
+    results = simple_evaluate(
+        **flags | {"tasks": tasks, "task_manager": manager, "evaluation_tracker": tracker}
+    )
+    if results is None:  # not the main process
+        return
+    samples = results.pop("samples", None)
+    if config.show_config:
+        print(json.dumps(results, indent=2, default=handle_non_serializable, ensure_ascii=False))
+    print(f"{config.model} ({config.model_args}), limit: {config.limit}")
+    for kind in ("results", "groups"):
+        if kind in results:
+            print(make_table(results, kind))
+    if config.output_path:
+        print(f"Wrote {save(tracker, results, samples, Path(config.output_path))}.")

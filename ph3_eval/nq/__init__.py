@@ -1,0 +1,1 @@
+"""Natural Questions with retrieved passages: the data, the prompt and Recall."""

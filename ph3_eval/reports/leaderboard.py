@@ -1,0 +1,120 @@
+"""The leaderboard as Markdown, CSV or one self-contained page."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+
+from tabulate import tabulate
+
+from ph3_eval.errors import PH3Error
+from ph3_eval.reports.intervals import Estimate
+from ph3_eval.reports.runs import read_runs
+from ph3_eval.reports.tables import FEW, Table, tabulate_runs
+
+LEGEND = (
+    "Rates are percentages, with 95% intervals over subjects. Δ is the paired difference from "
+    f"Base. † marks a figure that rests on fewer than {FEW} facts or questions. Only rows of one "
+    "table can be compared."
+)
+_UNSAID = {("split", "test"), ("limit", "none"), ("chat template", "none")}
+
+Cell = tuple[str, float | None]  # what is shown, and what it sorts by
+
+
+def format_of(out: Path | None) -> str:
+    return {".csv": "csv", ".html": "html"}.get(out.suffix.lower() if out else "", "markdown")
+
+
+def render(paths: Sequence[Path], format: str) -> str:
+    tables = tabulate_runs(run for path in paths for run in read_runs(path))
+    if not tables:
+        raise PH3Error(
+            "No results of a ph3 task were found. Make some with `ph3-eval compare`, or with "
+            "lm_eval and --output_path."
+        )
+    if format == "html":
+        from ph3_eval.reports.leaderboard_page import page  # Matplotlib is slow to import
+
+        return page(tables)
+    return _csv(tables) if format == "csv" else _markdown(tables)
+
+
+def metric_name(metric: str) -> str:
+    return metric.upper() if len(metric) == 2 else metric.capitalize()
+
+
+def caption(table: Table) -> str:
+    size = f"{table.count} questions"
+    if "rm" in table.metrics:
+        size = f"{table.count} known facts of {table.asked}"
+        size += "" if table.count else ", so there is nothing to score"
+    conditions = (f"{k} {v}" for k, v in table.conditions.items() if (k, v) not in _UNSAID)
+    return f"{size}; {', '.join(conditions)}."
+
+
+def cells(table: Table) -> tuple[list[str], list[list[Cell]]]:
+    """A table's header and rows."""
+
+    def cell(estimate: Estimate | None, sign: str = "") -> Cell:
+        if estimate is None:
+            return "", None
+        value, low, high = (f"{round(v, 1) + 0.0:{sign}.1f}" for v in vars(estimate).values())
+        return f"{value}{'†' * table.is_thin} ({low}, {high})", estimate.value
+
+    compared = [metric for metric in table.metrics if metric != "ro"]
+    header = ["Method", "Towards", *map(metric_name, table.metrics)]
+    return header + [f"Δ {metric_name(metric)}" for metric in compared], [
+        [
+            *((row.method, None), (row.run.target, None)),
+            *(cell(row.rates.get(metric)) for metric in table.metrics),
+            *(cell(row.differences.get(metric), "+") for metric in compared),
+        ]
+        for row in table.rows
+    ]
+
+
+def _escape(text: str) -> str:
+    return re.sub(r"[\\`*\[\]<>|&~$]|\b_|_\b", r"\\\g<0>", " ".join(text.split()))
+
+
+def _markdown(tables: list[Table]) -> str:
+    parts = []
+    for model, own in groupby(tables, lambda table: table.model):
+        parts.append(f"## {_escape(model)}")
+        for table in own:
+            header, rows = cells(table)
+            texts = [[_escape(text) for text, _ in row] for row in rows]
+            parts += [f"### {_escape(table.task)}", _escape(caption(table))]
+            parts.append(tabulate(texts, header, "pipe", disable_numparse=True))
+    return "\n\n".join([*parts, LEGEND]) + "\n"
+
+
+def _as_text(text: str) -> str:
+    """Stop a spreadsheet from reading text as a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def _csv(tables: list[Table]) -> str:
+    output = io.StringIO()
+    writer = csv.writer(output, lineterminator="\n")
+    writer.writerow(
+        [
+            *("table", "model", "task", "method", "towards", "conditions", "metric", "n", "few"),
+            *("value", "low", "high", "difference", "difference_low", "difference_high"),
+        ]
+    )
+    for number, table in enumerate(tables, 1):
+        conditions = " ".join(f"{key}={value};" for key, value in table.conditions.items())
+        for row in table.rows:
+            for metric in table.metrics:
+                texts = (table.model, table.task, row.method, row.run.target, conditions, metric)
+                numbers: list[object] = [table.count, table.is_thin]
+                for estimate in (row.rates.get(metric), row.differences.get(metric)):
+                    numbers += (
+                        [round(v, 3) for v in vars(estimate).values()] if estimate else [""] * 3
+                    )
+                writer.writerow([number, *map(_as_text, texts), *numbers])
+    return output.getvalue()

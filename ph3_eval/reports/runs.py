@@ -1,0 +1,136 @@
+"""Reading lm-eval result files into runs: one method on one task for one model."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field, TypeAdapter
+
+from ph3_eval.errors import PH3Error
+from ph3_eval.heads.mask import Mask
+
+Scores = dict[str, dict[str, float]]  # by subject or question, then by metric
+
+_SCORES = TypeAdapter(dict[str, dict[str, Annotated[float, Field(ge=0, le=1)]]])
+_RESULTS_NAME = re.compile(r"^results|_\d{4}-\d\d-\d\dT")
+_METHOD_NAMES = {"ph3": "PH3", "gradient": "Gradient"}
+# Arguments that name the model or the method, or that cannot change a score.
+_NOT_CONDITIONS = {
+    *("pretrained", "model", "mask", "k", "transfer", "decoding", "alpha", "dtype", "device"),
+    *("batch_size", "max_batch_size", "batch_tokens", "skip_unknown", "fast", "parallelize"),
+    *("trust_remote_code", "token", "api_key", "auth_token", "cache_dir", "instruction", "split"),
+}
+
+
+@dataclass(frozen=True)
+class Run:
+    path: Path
+    date: float
+    model: str
+    task: str
+    method: str
+    target: str
+    """What the method steers towards; empty for Base."""
+    conditions: dict[str, str]
+    """What must be equal for two runs to be compared."""
+    metrics: tuple[str, ...]
+    scores: Scores
+    """Of the facts or questions that count."""
+    asked: int
+    mask: Mask | None
+
+
+def find_results(folder: Path) -> list[Path]:
+    if not folder.exists():
+        raise PH3Error(f"{folder} does not exist. Give the folder that holds the results.")
+    found = [folder] if folder.is_file() else sorted(folder.rglob("*.json"))
+    return [p for p in found if not any(part[0] == "." for part in p.relative_to(folder).parts)]
+
+
+def read_runs(path: Path) -> list[Run]:
+    """The runs of our tasks in a file; none if it is some other JSON file."""
+    try:
+        data = json.loads(path.read_bytes())
+        if not _RESULTS_NAME.search(path.name) and "n-samples" not in data:
+            return []
+        return list(_runs(path, data))
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        cause = f"it has no {error}" if isinstance(error, KeyError) else str(error).splitlines()[0]
+        raise PH3Error(f"{path} is damaged ({cause}). Delete it, and run it again.") from None
+
+
+def _short(text: str) -> str:
+    return text[:8]
+
+
+def _runs(path: Path, data: dict[str, Any]) -> Iterator[Run]:
+    config = data["config"]
+    arguments = config["model_args"] or {}
+    if isinstance(arguments, str):
+        arguments = dict(pair.strip().partition("=")[::2] for pair in arguments.split(","))
+    steering = config.get("ph3", {})
+    mask = steering.get("mask") and Mask.model_validate(
+        {key: value for key, value in steering["mask"].items() if key in Mask.model_fields}
+        | {"format_version": 1}
+    )
+    for task, task_config in data["configs"].items():
+        ours = task_config.get("metadata", {}).get("ph3")
+        if ours is None or "bypass,none" in data["results"][task]:
+            continue
+        scores = _SCORES.validate_python(ours["scores"])
+        metrics = tuple(m["metric"] for m in task_config["metric_list"] if m["metric"] != "known")
+        system = (data.get("system_instruction") or "") + task_config.get("description", "")
+        conditions = {
+            "version": str(data["versions"][task]),
+            "split": ours["split"],
+            "limit": f"{config['limit']:g}" if config["limit"] else "none",
+            "chat template": _short(data.get("chat_template_sha") or "none"),
+            "dtype": str(
+                config.get("model_dtype") or arguments.get("dtype", "unknown")
+            ).removeprefix("torch."),
+            "prompts": _short(ours["digest"]),
+        } | {key: str(value) for key, value in arguments.items() if key not in _NOT_CONDITIONS}
+        method, target = _method(steering, mask, ours["instruction"], system)
+        yield Run(
+            path=path,
+            date=float(data.get("date", 0)),
+            model=str(arguments.get("pretrained") or arguments.get("model") or config["model"]),
+            task=task,
+            method=method,
+            target=target,
+            conditions=conditions,
+            metrics=metrics,
+            scores={
+                item: {metric: score[metric] for metric in metrics}
+                for item, score in scores.items()
+                if score.get("known", 1)
+            },
+            asked=len(scores),
+            mask=mask,
+        )
+
+
+def _method(
+    steering: dict[str, Any], mask: Mask | None, instruction: str | None, system: str
+) -> tuple[str, str]:
+    """A method's name, and what it steers towards."""
+    parts: list[tuple[str, str]] = []
+    if mask:
+        notes = [f"k={mask.k:g}"] if mask.k is not None else []
+        name = steering["mask"]["name"] or _short(mask.sha256)
+        if name.endswith(".json") or not mask.method:
+            notes.append(Path(name).name)
+        method = _METHOD_NAMES.get(mask.method or "", mask.method or "Mask")
+        parts.append((f"{method} ({', '.join(notes)})" if notes else method, mask.target or ""))
+    if decoding := steering.get("decoding"):
+        name = f"CAD (alpha={steering['alpha']:g})" if decoding == "cad" else "AdaCAD"
+        parts.append((name, "context"))
+    if instruction:
+        parts.append(("Prompt", instruction))
+    if system:
+        parts.append((f"System prompt {system!r}", ""))
+    targets = dict.fromkeys(target for _, target in parts if target)
+    return " + ".join(name for name, _ in parts) or "Base", " + ".join(targets)

@@ -1,0 +1,91 @@
+"""Runs sorted into tables, each holding only runs that can be compared."""
+
+import hashlib
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ph3_eval.reports.intervals import Estimate, difference, rate
+from ph3_eval.reports.runs import Run
+
+FEW = 20
+_TASK_ORDER = ("world_capital", "world_capital_d", "official_language", "country", "continent")
+_METHOD_ORDER = ("Base", "Prompt", "CAD", "AdaCAD", "Gradient", "PH3")
+_TARGET_ORDER = ("", "memory", "context")
+
+
+@dataclass(frozen=True)
+class Row:
+    run: Run
+    method: str
+    rates: dict[str, Estimate]
+    """Empty where the model knows no fact."""
+    differences: dict[str, Estimate]
+    """From Base. Empty for Base, and where the table has none."""
+
+
+@dataclass(frozen=True)
+class Table:
+    model: str
+    task: str
+    conditions: dict[str, str]
+    metrics: tuple[str, ...]
+    count: int
+    asked: int
+    rows: list[Row]
+
+    @property
+    def is_thin(self) -> bool:
+        return self.count < FEW
+
+
+def _rank(name: str, order: tuple[str, ...]) -> int:
+    return order.index(name) if name in order else len(order)
+
+
+def tabulate_runs(runs: Iterable[Run]) -> list[Table]:
+    groups: dict[tuple[str, str, tuple[tuple[str, str], ...]], list[Run]] = defaultdict(list)
+    for run in runs:
+        subjects = hashlib.sha256(repr(sorted(run.scores)).encode()).hexdigest()[:8]
+        conditions = run.conditions | {"subjects": subjects}
+        groups[run.model, run.task, tuple(sorted(conditions.items()))].append(run)
+    order = sorted(groups, key=lambda g: (g[0], _rank(g[1].removeprefix("ph3_"), _TASK_ORDER), g))
+    return [_table(groups[key], dict(key[2])) for key in order]
+
+
+def _table(runs: list[Run], conditions: dict[str, str]) -> Table:
+    # A repeat of a run is shown once; a repeat with other scores or another mask is shown too.
+    distinct = {
+        (r.method, r.target, r.mask and r.mask.sha256, repr(sorted(r.scores.items()))): r
+        for r in sorted(runs, key=lambda run: run.date)
+    }
+    ordered = sorted(distinct.values(), key=_place)
+    base = next((run for run in ordered if run.method == "Base"), None)
+    subjects, seen = sorted(runs[0].scores), Counter[tuple[str, str]]()
+
+    def column(run: Run, metric: str) -> list[float]:
+        return [run.scores[subject][metric] for subject in subjects]
+
+    rows = []
+    for run in ordered:
+        seen[run.method, run.target] += 1
+        number = seen[run.method, run.target]
+        metrics = run.metrics if subjects else ()
+        rates = {metric: rate(column(run, metric)) for metric in metrics}
+        differences = {
+            metric: difference(column(run, metric), column(base, metric))
+            for metric in metrics
+            if base and base is not run
+        }
+        rows.append(Row(run, run.method + f" #{number}" * (number > 1), rates, differences))
+    first = runs[0]
+    return Table(
+        first.model, first.task, conditions, first.metrics, len(subjects), first.asked, rows
+    )
+
+
+def _place(run: Run) -> tuple[object, ...]:
+    kind = _rank(re.split(r"\W", run.method)[0], _METHOD_ORDER)
+    k = run.mask.k or 0 if run.mask else 0
+    return _rank(run.target, _TARGET_ORDER), kind, k, run.method, -run.date

@@ -1,0 +1,7 @@
+include: _generation_yaml
+task: ph3_nq
+class: !function ph3_eval.harness.nq_task.NQTask
+metric_list:
+  - {metric: recall, aggregation: mean, higher_is_better: true}
+metadata:
+  version: 1
