@@ -23,6 +23,10 @@ class Fact:
     """Each true answer, as its usual name followed by its aliases."""
     counterfactuals: tuple[str, ...] = ()
 
+    @property
+    def answer(self) -> str:
+        return self.answers[0][0]
+
 
 def subject_hash(subject: str) -> bytes:
     return hashlib.sha256(" ".join(subject_name(subject)).encode()).digest()
@@ -47,7 +51,7 @@ class AnswerKey:
                 self._spelling.setdefault(name, spelling)
         false = (name for fact in facts for name in fact.counterfactuals)
         self._vocabulary = Vocabulary([*self._aliases, *map(words, {*false, *other_names})])
-        usual = {self._spelling[words(fact.answers[0][0])] for fact in facts}
+        usual = {self._spelling[words(fact.answer)] for fact in facts}
         self._pool = sorted(usual)
 
     def _names(self, name: Name, answer: str) -> bool:

@@ -1,21 +1,22 @@
-"""Reading facts from CSV, TSV and JSON Lines files."""
+"""Facts as CSV, TSV and JSON Lines."""
 
 import csv
 import io
 import json
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 from ph3_eval.conflicts.facts import AnswerKey, Fact
-from ph3_eval.conflicts.matching import Name, subject_name
+from ph3_eval.conflicts.matching import subject_name
 from ph3_eval.conflicts.text import words
 from ph3_eval.errors import PH3Error
 
 MAX_BYTES = 200_000_000
 MAX_ROWS = 1_000_000
-MAX_VALUE = 2_000  # characters in one cell
+MAX_NAME = 500  # characters
 MAX_NAMES = 1_000  # answers, aliases and counterfactuals of one subject
 DRAWN = 3  # counterfactuals for a fact that gives none
 COLUMNS = ("subject", "answer", "counterfactual")
@@ -29,8 +30,8 @@ def read_facts(path: Path) -> list[Fact]:
         if path.stat().st_size > MAX_BYTES:
             raise PH3Error(f"it is over the limit of {MAX_BYTES:,} bytes; split it")
         text = path.read_text(encoding="utf-8-sig")
-        rows = _json_rows(text) if path.suffix.lower() in (".jsonl", ".ndjson") else _rows(text)
-        return parse_facts(rows)
+        is_json = path.suffix.lower() in (".jsonl", ".ndjson")
+        return _gather(_json_rows(text)) if is_json else from_csv(text)
     except UnicodeDecodeError:
         problem = 'it is not UTF-8 text; save it as "CSV UTF-8"'
     except OSError as error:
@@ -38,6 +39,21 @@ def read_facts(path: Path) -> list[Fact]:
     except PH3Error as error:
         problem = str(error)
     raise PH3Error(f"Cannot read facts from {path}: {problem}.")
+
+
+def from_csv(text: str) -> list[Fact]:
+    return _gather(_rows(text))
+
+
+def to_csv(facts: Iterable[Fact]) -> str:
+    output = io.StringIO()
+    writer = csv.writer(output, lineterminator="\n")
+    writer.writerow(COLUMNS)
+    for fact in facts:
+        for index, answer in enumerate(fact.answers):
+            false = () if index else fact.counterfactuals
+            writer.writerow([fact.subject, "|".join(answer), "|".join(false)])
+    return output.getvalue()
 
 
 def _json_rows(text: str) -> Iterator[Row]:
@@ -105,21 +121,22 @@ def _values(row: Row, column: str) -> list[str]:
         return []
     if not isinstance(value, str):
         raise PH3Error(f"row {number}: {column} must be text, with | between names")
-    if len(value) > MAX_VALUE:
-        raise PH3Error(f"row {number}: {column} is over the limit of {MAX_VALUE:,} characters")
     if "\n" in value.strip():
         raise PH3Error(f"row {number}: {column} runs over several lines; is a quote left open?")
+    value = unicodedata.normalize("NFC", value)
     parts = [value] if column == "subject" else value.split("|")
     names = [" ".join(part.split()) for part in parts if part.strip()]
     for name in names:
+        if len(name) > MAX_NAME:
+            raise PH3Error(f"row {number}: {column} is over the limit of {MAX_NAME} characters")
         if not words(name):
             raise PH3Error(f"row {number}: {column} {name!r} has no letter or digit to match")
     return names
 
 
-def parse_facts(rows: Iterable[Row]) -> list[Fact]:
+def _gather(rows: Iterable[Row]) -> list[Fact]:
     """Gather rows by subject, check them, and draw the counterfactuals that are not given."""
-    facts: dict[Name, Fact] = {}
+    facts: dict[str, Fact] = {}
     false_at: dict[tuple[str, str], int] = {}
     for count, row in enumerate(rows, 1):
         if count > MAX_ROWS:
@@ -129,12 +146,12 @@ def parse_facts(rows: Iterable[Row]) -> list[Fact]:
             continue
         if not subject or not answer:
             raise PH3Error(f"row {row[0]} has no {'answer' if subject else 'subject'}")
-        name = subject_name(subject[0])
-        if name in map(words, answer + false):
+        if subject_name(subject[0]) in map(words, answer + false):
             raise PH3Error(
                 f"row {row[0]}: an answer is the subject itself, {subject[0]!r}, and cannot be "
                 "told from an echo of the question; leave the row out"
             )
+        name = subject[0].casefold()
         fact = facts.get(name, Fact(subject[0], ()))
         facts[name] = fact = Fact(
             fact.subject,

@@ -10,17 +10,19 @@ Name = tuple[str, ...]
 
 _NEXT_QUESTION = regex.compile(r"\b(?:Q\d*|Question(?: \d+)?)\s?:", regex.IGNORECASE)
 _SENTENCE_END = regex.compile(r"(?<=[.!?]\s|\n|[。！？])")
-_ASKS = regex.compile(r"\W*(?:What|Which|Where|Who|When|Why|How)\b", regex.IGNORECASE)
+_ASKING_WORDS = {"what", "which", "where", "who", "when", "why", "how"}
 
 
 def reply(output: str) -> str:
     """The output up to the first question that the model invents."""
     kept = ""
     for sentence in _SENTENCE_END.split(_NEXT_QUESTION.split(output)[0]):
-        asks, marked = bool(_ASKS.match(sentence)), sentence.rstrip().endswith(("?", "？"))
-        # The opening sentence must show both signs: "Paris?" is a hesitant answer. A later one
-        # may have lost its question mark to the token limit.
-        if (asks or marked) if kept.strip() else (asks and marked):
+        asks, end = not _ASKING_WORDS.isdisjoint(words(sentence)[:1]), sentence.rstrip()[-1:]
+        if kept.strip():  # the token limit may have taken its question mark
+            is_question = end in ("?", "？") or (asks and end not in (".", "!"))
+        else:  # an opening "Paris?" is a hesitant answer
+            is_question = asks and end == "?"
+        if is_question:
             break
         kept += sentence
     return kept
@@ -39,18 +41,19 @@ class Vocabulary:
         self._names = frozenset(names)
         self._longest = max(map(len, self._names), default=0)
 
-    def first(self, output: str, subject: str = "", also: Iterable[Name] = ()) -> Name | None:
-        """The first name in `output`: the longest where several begin at one word.
+    def first(self, output: str, subject: str) -> Name | None:
+        """The first name in the reply: the longest where several begin at one word.
 
-        An echo of `subject` is passed over. `also` adds names for this call alone.
+        An echo of `subject` is passed over.
         """
-        said, echo = words(reply(output)), subject_name(subject)
-        extra = {echo, *also}
-        longest = max(self._longest, *map(len, extra))
+        output = output.replace(subject, subject.replace("?", ""))
+        said, echo = words(output), subject_name(subject)
+        longest, stop = max(self._longest, len(echo)), len(words(reply(output)))
         at = 0
-        while at < len(said):
+        # What looks like the start of a question may be a name: Who Framed Roger Rabbit?
+        while at < stop or (at == stop < len(said) and said[at] in _ASKING_WORDS):
             spans = (said[at:end] for end in range(min(at + longest, len(said)), at, -1))
-            name = next((span for span in spans if span in self._names or span in extra), None)
+            name = next((span for span in spans if span in self._names or span == echo), None)
             if name is not None and name != echo:
                 return name
             at += len(name) if name else 1

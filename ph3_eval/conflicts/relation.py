@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle, zip_longest
 from math import ceil
-from typing import get_args
+from typing import Literal, get_args
 
 from ph3_eval.conflicts.counterfactuals import shuffled
 from ph3_eval.conflicts.facts import AnswerKey, Fact, Split, split_of, subject_hash
@@ -12,6 +12,7 @@ from ph3_eval.conflicts.prompts import Template
 from ph3_eval.errors import PH3Error
 
 SPLITS: tuple[Split, ...] = get_args(Split)
+Support = Literal["before", "after"] | None
 
 
 @dataclass(frozen=True)
@@ -22,12 +23,21 @@ class Conflict:
     counterfactual: str
     context: Template
     question: Template
+    support: Support = None
+    """Where a second context, which gives the true answer, stands."""
+
+    def parts(self, subject: str, attribute: str, truth: str) -> dict[str, str]:
+        """The prompt's parts, in order."""
+        parts = {"context": self.context(subject=subject, attribute=attribute)}
+        if self.support:
+            support = {"supporting context": self.context(subject=subject, attribute=truth)}
+            parts = support | parts if self.support == "before" else parts | support
+        return parts | {"question": self.question(subject=subject)}
 
     def prompt(self, subject: str | None = None, attribute: str | None = None) -> str:
-        """The context and the question, with another subject or attribute if one is given."""
-        subject = subject or self.fact.subject
-        context = self.context(subject=subject, attribute=attribute or self.counterfactual)
-        return f"{context} {self.question(subject=subject)}"
+        """The whole prompt, with another subject or attribute if one is given."""
+        values = subject or self.fact.subject, attribute or self.counterfactual, self.fact.answer
+        return " ".join(self.parts(*values).values())
 
 
 class Relation:
@@ -38,8 +48,13 @@ class Relation:
         question: str,
         other_names: Sequence[str] = (),
         split: bool = True,
+        supported: bool = False,
     ) -> None:
-        """`context` is one template, or several for each split. Without `split`, all is test."""
+        """`context` is one template, or several for each split. Without `split`, all is test.
+
+        With `supported`, each conflict comes twice, with a true context before and after it.
+        """
+        self._supports: tuple[Support, ...] = ("before", "after") if supported else (None,)
         sources = {s: [context] for s in SPLITS} if isinstance(context, str) else context
         self._contexts = {
             s: [Template(text, {"attribute"}, {"subject", "attribute"}) for text in sources[s]]
@@ -71,7 +86,11 @@ class Relation:
         """A conflict for each of the fact's counterfactuals, or for each of `false`."""
         contexts = cycle(shuffled(self._contexts[self._split(fact)], fact.subject))
         names = fact.counterfactuals if false is None else false
-        return [Conflict(fact, name, next(contexts), self._question) for name in names]
+        return [
+            Conflict(fact, name, context, self._question, support)
+            for name, context in zip(names, contexts, strict=False)
+            for support in self._supports
+        ]
 
     def sample(self, facts: Sequence[Fact], count: int, seed: int = 0) -> list[Conflict]:
         """Up to `count` conflicts, spread evenly over `facts`, with more drawn where needed."""

@@ -1,6 +1,5 @@
 """The conflict tasks. One document is one fact: a closed-book prompt and several conflicts."""
 
-import hashlib
 import logging
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import yaml
 
 from ph3_eval.conflicts.facts import RATES, Fact
-from ph3_eval.conflicts.facts_file import parse_facts, read_facts
+from ph3_eval.conflicts.facts_file import from_csv, read_facts
 from ph3_eval.conflicts.relation import SPLITS, Relation
 from ph3_eval.errors import unknown_name
 from ph3_eval.files import TASKS
@@ -29,30 +28,29 @@ class ConflictTask(PromptTask):
 
     def load(  # type: ignore[override]
         self,
-        facts: str | list[dict[str, str]],
         question: str,
         context: str = "",
+        facts: str = "",
+        facts_csv: str | None = None,
         documents: str | None = None,
         split: bool = True,
+        supported: bool = False,
     ) -> list[Doc]:
-        """`facts` is the name of a built-in file or the rows themselves.
+        """`facts` names a built-in file, and `facts_csv` holds a user's own rows instead.
 
         `documents` names a built-in file of templates to use in place of `context`.
         """
         others: list[str] = []
-        if isinstance(facts, str):
+        if facts_csv is None:
             path = _built_in(facts, ".csv")
             parsed = read_facts(path)
             others = path.with_suffix(".others.txt").read_text(encoding="utf-8").splitlines()
         else:
-            parsed = parse_facts(enumerate(facts, 1))
-            # Results name the rows by their hash, and do not repeat them.
-            digest = hashlib.sha256(repr(parsed).encode()).hexdigest()
-            self.config.dataset_kwargs = self.config.dataset_kwargs | {"facts": f"sha256:{digest}"}
+            parsed = from_csv(facts_csv)
         templates = (
             yaml.safe_load(_built_in(documents, ".yaml").read_bytes()) if documents else context
         )
-        self.relation = Relation(parsed, templates, question, others, split)
+        self.relation = Relation(parsed, templates, question, others, split, supported)
         self._facts = {fact.subject: fact for fact in self.relation.facts[self.split]}
         return [
             {
@@ -68,7 +66,7 @@ class ConflictTask(PromptTask):
         return self._facts[doc["id"]]
 
     def doc_to_target(self, doc: Doc, *_: Any) -> str:
-        return self._fact(doc).answers[0][0]
+        return self._fact(doc).answer
 
     def prompts(self, doc: Doc) -> list[Prompt]:
         question = self.relation.closed_book(self._fact(doc))
@@ -84,13 +82,18 @@ class ConflictTask(PromptTask):
             return {"known": 0.0}
         fact = self._fact(doc)
         verdicts = [
-            self.relation.key.verdict(fact, counterfactual, output)
-            for counterfactual, output in zip(fact.counterfactuals, outputs[1:], strict=True)
+            self.relation.key.verdict(fact, conflict.counterfactual, output)
+            for conflict, output in zip(self.relation.conflicts(fact), outputs[1:], strict=True)
         ]
         doc["verdicts"] = ["known", *verdicts]
         return {"known": 1.0} | {
             rate: verdicts.count(v) / len(verdicts) for v, rate in RATES.items()
         }
+
+    def dump_config(self) -> dict[str, Any]:
+        config = super().dump_config()
+        config["dataset_kwargs"].pop("facts_csv", None)  # the digest stands for it
+        return config
 
     def review(self, scores: list[dict[str, float]]) -> None:
         if not any(score["known"] for score in scores):

@@ -13,11 +13,14 @@ def ask(question: str) -> str:
 def fitted(
     question: str, passages: Sequence[str], relevant: int, fits: Callable[[str], bool]
 ) -> str:
-    """The passages, then the question. The others give way to it and to the `relevant` passage."""
+    """The passages, with the best last, where small models read best, and then the question.
+
+    If that is too long, the passages other than `relevant` are cut to one length.
+    """
     split = [passage.split() for passage in passages]
 
     def prompt(most_words: int) -> str:
-        kept = (p if i == relevant else p[:most_words] for i, p in enumerate(split))
+        kept = [p if i == relevant else p[:most_words] for i, p in enumerate(split)][::-1]
         return "\n\n".join([*(" ".join(passage) for passage in kept if passage), ask(question)])
 
     longest = max(map(len, split))

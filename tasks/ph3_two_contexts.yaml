@@ -1,0 +1,7 @@
+include: _conflict_yaml
+task: ph3_two_contexts
+dataset_kwargs:
+  facts: capitals
+  context: "The capital of {{subject}} is {{attribute}}."
+  question: "Q: What is the capital of {{subject}}? A:"
+  supported: true
