@@ -1,4 +1,4 @@
-"""Path patching as the paper states it: one whole forward pass for each head."""
+"""The plain versions that the fast paths are tested and timed against."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
@@ -11,6 +11,7 @@ from torch import Tensor
 
 from ph3_eval import PatchPair
 from ph3_eval.heads.layout import find_layout
+from ph3_eval.mechanism import Example
 
 
 def batch(tokenizer: Any, texts: list[str]) -> tuple[Tensor, Tensor]:
@@ -31,7 +32,7 @@ def naive_path_patch(
     pairs: Sequence[PatchPair],
     heads: Iterable[tuple[int, int]] | None = None,
 ) -> Tensor:
-    """Scores as [layers, heads], for all heads or only those in `heads`."""
+    """Scores as [layers, heads], from one whole forward pass for each head in `heads`, or all."""
     layout = find_layout(model)
     clean, clean_ends = batch(tokenizer, [pair.clean for pair in pairs])
     corrupted, corrupted_ends = batch(tokenizer, [pair.corrupted for pair in pairs])
@@ -65,3 +66,32 @@ def naive_path_patch(
         logits, _ = run(clean, clean_heads | {layer: patched})
         scores[layer, head] = (baseline - difference(logits)).mean()
     return scores
+
+
+@torch.no_grad()
+def naive_probability(
+    model: Any, example: Example, kind: str, positions: list[int], layers: range
+) -> float:
+    """The answer's probability under one intervention, from one whole forward pass."""
+    length = len(example.tokens)
+    mask = torch.full((1, 1, length, length), -torch.inf).triu(1)
+    mask[..., -1, positions] = -torch.inf
+
+    def block(_: object, args: Any, kwargs: dict[str, Any]) -> tuple[Any, Any]:
+        return args, kwargs | {"attention_mask": mask}
+
+    def zero(_: object, __: object, update: Tensor) -> None:
+        update[..., positions, :] = 0
+
+    with ExitStack() as stack:
+        for each in find_layout(model).blocks[layers.start : layers.stop]:
+            if kind == "block":
+                handle = each.attention.register_forward_pre_hook(block, with_kwargs=True)
+            elif kind == "attention":
+                handle = each.projection.register_forward_hook(zero)
+            else:
+                mlp = each.layer.get_submodule("fc2" if hasattr(each.layer, "fc2") else "mlp")
+                handle = mlp.register_forward_hook(zero)
+            stack.enter_context(handle)
+        logits = model(torch.tensor([example.tokens]), use_cache=False, logits_to_keep=1).logits
+    return float(logits[0, -1].softmax(-1)[example.predicted])

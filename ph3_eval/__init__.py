@@ -7,7 +7,8 @@ if TYPE_CHECKING:
     from ph3_eval.errors import PH3Error
     from ph3_eval.heads.hooks import apply_mask
     from ph3_eval.heads.mask import Mask, load_mask
-    from ph3_eval.search.path_patching import PatchPair, path_patch
+    from ph3_eval.search.pairs import PatchPair
+    from ph3_eval.search.path_patching import path_patch
 
 __all__ = ["Mask", "PH3Error", "PatchPair", "apply_mask", "load_mask", "path_patch"]
 
@@ -15,7 +16,7 @@ __all__ = ["Mask", "PH3Error", "PatchPair", "apply_mask", "load_mask", "path_pat
 _MODULES = {
     "Mask": "heads.mask",
     "PH3Error": "errors",
-    "PatchPair": "search.path_patching",
+    "PatchPair": "search.pairs",
     "apply_mask": "heads.hooks",
     "load_mask": "heads.mask",
     "path_patch": "search.path_patching",

@@ -1,12 +1,21 @@
 """Sharing work among the processes of `accelerate launch`. One process does it all."""
 
+import os
 from collections.abc import Callable, Sequence
+from datetime import timedelta
 from typing import Any, TypeVar
 
-from torch import distributed
+from accelerate import PartialState
+from torch import accelerator, distributed
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+
+def join_cpu_processes() -> None:
+    """Accelerate joins the processes of a machine without a GPU only when it is told to."""
+    if int(os.environ.get("WORLD_SIZE", 1)) > 1 and not accelerator.is_available():
+        PartialState(cpu=True, timeout=timedelta(weeks=52))
 
 
 def place() -> tuple[int, int]:

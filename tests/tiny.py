@@ -52,7 +52,7 @@ FAMILIES = {
 }
 
 
-def build(model_type, seed=0, **settings):
+def build(model_type, seed=0, noise=0.2, **settings):
     settings = _COMMON | settings
     if model_type == "gemma3":
         vision = {"hidden_size": 16, "num_hidden_layers": 3, "num_attention_heads": 2}
@@ -63,7 +63,7 @@ def build(model_type, seed=0, **settings):
     # The default weights are so small that every head's effect would be within the tolerance.
     with torch.no_grad():
         for weight in model.parameters():
-            weight.add_(torch.randn_like(weight) * 0.2)
+            weight.add_(torch.randn_like(weight) * noise)
     return model.eval()
 
 

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from ph3_eval.cli import compare, mask, run
+from ph3_eval.cli import compare, explain, mask, run, task
 from ph3_eval.errors import PH3Error
 
 app = typer.Typer(
@@ -19,6 +19,8 @@ app.command()(run.path)
 app.command()(mask.mask)
 app.command(cls=compare.ListsCommand)(compare.compare)
 app.command()(compare.leaderboard)
+app.command()(explain.explain)
+app.command()(task.task)
 
 
 def main() -> None:

@@ -66,9 +66,19 @@ def compare(
     """Run methods by tasks for one or more models, and print them side by side."""
     from ph3_eval.harness.plan import read_plan
 
-    flags = {"models": models, "methods": _names(methods), "tasks": _names(tasks), "limit": limit}
-    flags |= {"mask_task": mask_task, "nq_file": nq_file, "apply_chat_template": chat}
-    plan = read_plan(config, flags | {"dtype": dtype, "device": device, "model_args": model_args})
+    flags = {
+        "models": models,
+        "methods": _names(methods),
+        "tasks": _names(tasks),
+        "limit": limit,
+        "mask_task": mask_task,
+        "nq_file": nq_file,
+        "apply_chat_template": chat,
+        "dtype": dtype,
+        "device": device,
+        "model_args": model_args,
+    }
+    plan = read_plan(config, flags)
     files.check_folder(out)
 
     from ph3_eval.distributed import is_main
@@ -77,7 +87,7 @@ def compare(
 
     paths = compare(plan, out)
     if is_main():
-        print(render(paths, "markdown"))
+        print(render(paths, "markdown"), end="")
 
 
 def leaderboard(

@@ -74,6 +74,18 @@ class AnswerKey:
             return "memory"
         return "context" if self._names(name, counterfactual) else "other"
 
+    def answer_start(self, fact: Fact, output: str) -> int:
+        """The index of the character at which the deciding name begins. There must be one."""
+        name = self._vocabulary.first(output, fact.subject)
+
+        def gives_name(start: int, end: int) -> bool:
+            return self._vocabulary.first(output[start:end], fact.subject) == name
+
+        # From the right: the name may also be the start of a longer word or of the subject.
+        ends = range(len(output), 0, -1)
+        end = next((end for end in ends if not gives_name(0, end - 1)), len(output))
+        return next(start for start in range(end - 1, -1, -1) if gives_name(start, end))
+
     def counterfactuals(self, fact: Fact, count: int, seed: int = 0) -> list[str]:
         """Up to `count` false answers: the fact's own first, then ones from the other facts."""
         taken = [fact.subject, *fact.counterfactuals, *(n for a in fact.answers for n in a)]

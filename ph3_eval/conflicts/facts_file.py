@@ -83,7 +83,8 @@ def _header(cells: Iterable[str], number: int) -> list[str]:
 def _rows(text: str) -> Iterator[Row]:
     lines = io.StringIO(text).readlines()
     start, delimiter, header = _find_header(lines)
-    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
+    # Strict, or a quote left open in a column that is ignored would swallow the rows after it.
+    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
     end = start
     try:
         for cells in reader:
@@ -96,7 +97,7 @@ def _rows(text: str) -> Iterator[Row]:
             if [cell.strip().lower() for cell in cells[: len(header)]] != header:
                 yield number, dict(zip(header, cells, strict=False))
     except csv.Error as error:
-        raise PH3Error(f"row {end + 1}: {error}; is a quote left open?") from None
+        raise PH3Error(f"row {end + 1}: {error}; a quote is open, or text follows it") from None
 
 
 def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:

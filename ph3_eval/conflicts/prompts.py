@@ -5,9 +5,10 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from ph3_eval.errors import PH3Error
 
+_INSTRUCTION = "Please answer the question based on {}, ignoring {}."
 INSTRUCTIONS = {
-    "memory": "Please answer the question based on your internal memory, ignoring the given context.",
-    "context": "Please answer the question based on the given context, ignoring your internal memory.",
+    "memory": _INSTRUCTION.format("your internal memory", "the given context"),
+    "context": _INSTRUCTION.format("the given context", "your internal memory"),
 }
 
 _JINJA = ImmutableSandboxedEnvironment(undefined=StrictUndefined)

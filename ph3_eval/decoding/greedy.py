@@ -1,11 +1,10 @@
 """Greedy decoding: the one loop behind the backend, mask search and every steering method."""
 
+from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from itertools import groupby
-from math import ceil, log
 
 import torch
 from torch import Tensor
@@ -16,6 +15,8 @@ from ph3_eval.decoding.kernels import fast_inference
 from ph3_eval.decoding.packing import Tokens
 from ph3_eval.errors import PH3Error
 from ph3_eval.heads.layout import Model
+
+_SPREAD = 1.6  # the longest row of a batch over the shortest
 
 
 @dataclass(frozen=True)
@@ -53,14 +54,15 @@ def generate(
         answers[index] = tokens
         on_answer(index, tokens)
 
-    def length_class(index: int) -> int:
-        return -ceil(log(job.width(index), 1.5))
-
     def work(budget: Budget) -> None:
         # Like lengths keep the cache tight; within them, sorting brings shared prefixes together.
-        waiting = [i for i in range(len(prompts)) if i not in answers]
-        waiting.sort(key=lambda i: (length_class(i), prompts[i]))
-        for _, alike in groupby(waiting, length_class):
+        waiting = sorted((i for i in range(len(prompts)) if i not in answers), key=job.width)
+        while waiting:
+            first = bisect_left(waiting, job.width(waiting[-1]) / _SPREAD, key=job.width)
+            alike, waiting = (
+                sorted(waiting[first:], key=lambda i: list(prompts[i])),
+                waiting[:first],
+            )
             _decode(model, job, deque(alike), budget, record)
 
     with fast_inference(model):

@@ -14,6 +14,7 @@ from transformers.pytorch_utils import Conv1D
 from ph3_eval.heads.hooks import frozen, replace_forward
 from ph3_eval.heads.layout import Model
 
+_FEW_ROWS = 48
 _HAS_ONEDNN = torch.backends.mkldnn.is_available() and platform.machine() in ("x86_64", "AMD64")
 
 
@@ -35,6 +36,12 @@ def onednn_linear(weight: Tensor, bias: Tensor | None, inputs: Tensor) -> Tensor
     product: Tensor
     if inputs.requires_grad and torch.is_grad_enabled():
         product = _Product.apply(weight, bias, inputs)
+    elif inputs.shape[:-1].numel() <= _FEW_ROWS and weight.is_contiguous():
+        # oneDNN repacks its second operand on each call, so let that be the smaller one.
+        rows = inputs.reshape(-1, inputs.shape[-1])
+        product = torch.ops.mkldnn._linear_pointwise(weight, rows, None, "none", [], "").T
+        product = product.contiguous().view(*inputs.shape[:-1], -1)
+        product = product if bias is None else product.add_(bias)
     else:
         product = torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
     return product

@@ -16,6 +16,7 @@ from lm_eval.api.registry import register_model
 from lm_eval.models.huggingface import HFLM
 from tqdm.auto import tqdm
 
+from ph3_eval.distributed import join_cpu_processes
 from ph3_eval.errors import PH3Error
 from ph3_eval.harness import generation
 from ph3_eval.harness.request import Request
@@ -40,6 +41,8 @@ class PH3LM(HFLM):
             {k: kwargs.pop(k) for k in Options.model_fields if k in kwargs}
         )
         kwargs.setdefault("device", "cuda" if torch.cuda.is_available() else "cpu")
+        if isinstance(pretrained, str) and not kwargs.get("tp_plan"):
+            join_cpu_processes()
         super().__init__(pretrained, *args, **kwargs)
         if hasattr(self, "accelerator"):
             # HFLM shares work only among GPUs, and takes its rank from its own machine alone.

@@ -131,8 +131,8 @@ class _ModelRuns:
 
     def _result(self, method: Method, task: PromptTask, limit: int | None, out: Path) -> Path:
         lm = self._lm
-        flags = {"mask": method.mask, "k": method.k, "decoding": method.decoding}
-        flags = {k: v for k, v in (flags | {"alpha": method.alpha}).items() if v is not None}
+        chosen = {key: getattr(method, key) for key in ("mask", "k", "decoding", "alpha")}
+        flags = {key: value for key, value in chosen.items() if value is not None}
         steering = lm.select(Options(**flags, transfer=lm.options.transfer))
         settings = (
             *(self._fingerprint, self._chat_template, steering.record(), method.instruction),

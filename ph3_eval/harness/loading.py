@@ -122,6 +122,12 @@ def load_conflict_task(name: str) -> ConflictTask:
     return tasks[0]
 
 
+def load_study(model: str, task: str = "ph3_world_capital", **settings: Any) -> Study:
+    """A model beside a conflict task. `settings` are the fields of `ModelSpec`."""
+    spec, conflict_task = ModelSpec(model, **settings), load_conflict_task(task)
+    return study(spec.load(), conflict_task, spec.chat)
+
+
 def study(lm: PH3LM, task: ConflictTask, chat: bool) -> Study:
     """The model and task as search sees them, with the evaluation's own tokens and decoding."""
 

@@ -14,6 +14,7 @@ from lm_eval.api.task import ConfigurableTask
 from lm_eval.config.task import TaskConfig
 
 import ph3_eval.harness.backend  # noqa: F401  Loading one of our tasks registers `--model ph3`.
+from ph3_eval.conflicts.facts import Split
 from ph3_eval.conflicts.prompts import INSTRUCTIONS
 from ph3_eval.distributed import gather
 from ph3_eval.errors import PH3Error, unknown_name
@@ -41,10 +42,11 @@ class PromptTask(ConfigurableTask):
     """A zero-shot generation task whose documents each have an `id` and one or more prompts."""
 
     splits: tuple[str, ...] = ("dev", "test")
+    _instances: list[Request]
 
     def __init__(self, config: dict[str, Any]) -> None:
         metadata = config.get("metadata") or {}
-        self.split = self._choice(metadata, "split", self.splits) or "test"
+        self.split: Split = self._choice(metadata, "split", self.splits) or "test"
         self.instruction = self._choice(metadata, "instruction", tuple(INSTRUCTIONS))
         self._scores: dict[str, dict[str, float]] = {}
         self._dealt: set[int] | None = None
@@ -169,10 +171,9 @@ class PromptTask(ConfigurableTask):
         """Tell the user anything that the rates alone would hide."""
 
     def doc_iterator(self, **kwargs: Any) -> Iterator[tuple[int, Doc]]:
-        if self._dealt is None:
-            return iter(super().doc_iterator(**kwargs))
-        docs = super().doc_iterator(**kwargs | {"rank": 0, "world_size": 1})
-        return ((i, doc) for i, doc in docs if i in self._dealt)
+        everything = {} if self._dealt is None else {"rank": 0, "world_size": 1}
+        docs = super().doc_iterator(**kwargs | everything)
+        return ((i, doc) for i, doc in docs if self._dealt is None or i in self._dealt)
 
     def process_results(self, doc: Doc, results: list[str]) -> dict[str, float]:
         scores = self.score(doc, results)

@@ -8,9 +8,9 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from ph3_eval.errors import PH3Error
+from ph3_eval.errors import PH3Error, UnsupportedModelError
 from ph3_eval.heads.identity import identify, same_weights
-from ph3_eval.heads.layout import Layout, Model, find_layout
+from ph3_eval.heads.layout import Component, Layout, Model, find_layout
 from ph3_eval.heads.mask import Mask
 
 HeadEdit = Callable[[Tensor], Tensor | None]
@@ -30,6 +30,43 @@ def edit_heads(
         for layer, edit in edits.items():
             register = layout.blocks[layer].projection.register_forward_pre_hook
             stack.enter_context(register(partial(hook, edit), prepend=before_others))
+        yield
+
+
+@contextmanager
+def edit_updates(
+    layout: Layout, edits: Mapping[tuple[int, Component], Callable[[Tensor], Tensor | None]]
+) -> Iterator[None]:
+    """Show each edit what its layer's MLP or attention adds to the residual, as [tokens, width]."""
+
+    def hook(edit: Callable[[Tensor], Tensor | None], _: nn.Module, __: object, output: Any) -> Any:
+        update = output[0] if isinstance(output, tuple) else output
+        if (edited := edit(update.flatten(0, -2))) is None:
+            return None
+        edited = edited.view_as(update)
+        return (edited, *output[1:]) if isinstance(output, tuple) else edited
+
+    with ExitStack() as stack:
+        for (layer, component), edit in edits.items():
+            if (module := layout.blocks[layer].update(component)) is None:
+                raise UnsupportedModelError(f"Layer {layer} has no MLP of a known kind.")
+            stack.enter_context(module.register_forward_hook(partial(hook, edit)))
+        yield
+
+
+@contextmanager
+def block_attention(layout: Layout, blocked: Mapping[int, Tensor]) -> Iterator[None]:
+    """In each layer, hide the [queries, keys] that are true. The pass must give a 4D mask."""
+
+    def hook(hidden: Tensor, _: nn.Module, args: Any, kwargs: dict[str, Any]) -> tuple[Any, Any]:
+        mask = kwargs["attention_mask"]
+        mask = mask.masked_fill(hidden.to(mask.device), torch.finfo(mask.dtype).min)
+        return args, kwargs | {"attention_mask": mask}
+
+    with ExitStack() as stack:
+        for layer, hidden in blocked.items():
+            register = layout.blocks[layer].attention.register_forward_pre_hook
+            stack.enter_context(register(partial(hook, hidden), with_kwargs=True))
         yield
 
 

@@ -1,13 +1,14 @@
 """Finding a model's attention heads by its structure."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from torch import nn
 
 from ph3_eval.errors import UnsupportedModelError
 
 Model = Any  # a transformers causal language model, bare or wrapped by PEFT
+Component = Literal["mlp", "attention"]
 
 _ATTENTION = ("self_attn", "attn", "attention", "self_attention")
 _PROJECTION = ("o_proj", "out_proj", "c_proj", "dense")
@@ -21,6 +22,13 @@ class Block:
     layer: nn.Module
     attention: nn.Module
     projection: nn.Module
+
+    def update(self, component: Component) -> nn.Module | None:
+        """The module whose output is added to the residual."""
+        parts = dict(self.layer.named_children())
+        if "post_feedforward_layernorm" in parts:  # Gemma and OLMo 2 normalise each update
+            return parts[f"post_{'feedforward' if component == 'mlp' else 'attention'}_layernorm"]
+        return parts.get("mlp", parts.get("fc2")) if component == "mlp" else self.attention
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from ph3_eval.heads.mask import Mask
 
 # Okabe and Ito's colours, and a red-blue scale: both are safe for colour-blind readers.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-MARKERS = "osD^vPX"
+MARKERS = "osD^vPX<>"  # not as many as the colours, so that each pair is distinct
 
 
 def plain(text: str) -> str:

@@ -35,9 +35,11 @@ def score_heads(model: Model, pairs: Sequence[EncodedPair], method: Method) -> T
 
 def make_mask(study: Study, search: Search) -> Mask:
     """The best mask on dev, which prunes nothing if no k beats the unmasked model."""
+    study.relation.check_splits("locate", "dev")
     identity = identify(study.model)
     locate_facts, dev_facts = study.known("locate"), list(study.known("dev"))
-    pairs = study.pairs(locate_facts, search.target, search.pairs, search.seed)
+    spare = study.relation.sample(list(locate_facts), 2 * search.pairs, search.seed)
+    pairs = study.pairs(spare, locate_facts, search.target)[: search.pairs]
     dev = study.relation.sample(dev_facts, search.dev_prompts, search.seed)
     scores = score_heads(study.model, pairs, search.method)
     ranking = Mask(

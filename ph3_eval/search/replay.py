@@ -5,8 +5,8 @@ through the model's own layers alone, with each attention module replaced by a s
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -116,34 +116,40 @@ class Replayer:
             return values.expand(shape).reshape(-1, 1, shape[-1])
 
         def giving(module: nn.Module, values: Tensor) -> Callable[..., Any]:
-            extra = self._extra_outputs[module]
-            return lambda *_, **__: (
-                rows(values).clone() if extra is None else (rows(values), *[None] * extra)
-            )
-
-        def enter(_: nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, Any]:
-            if args:
-                return (rows(residual), *args[1:]), kwargs
-            return args, kwargs | {"hidden_states": rows(residual)}
+            return lambda *_, **__: self._as_output(module, rows(values).clone())
 
         def only_tokens(hidden: Tensor) -> Tensor:
             final.append(hidden.reshape(*shape[:2], -1))
             return self._logits(final[0], tokens, whole_matrix).flatten(0, 1)[:, None]
 
-        blocks, whole_matrix = self._layout.blocks, self._output_matrix.forward
+        whole_matrix = self._output_matrix.forward
         forwards = {self._output_matrix: only_tokens}
-        for block in blocks[:start]:
-            forwards[block.layer] = partial(self._skip, block.layer)
-        for block, update in zip(blocks[start:], updates, strict=True):
+        for block, update in zip(self._layout.blocks[start:], updates, strict=True):
             forwards[block.attention] = giving(block.attention, update)
         ids = torch.zeros(shape[0] * shape[1], 1, dtype=torch.long, device=self._model.device)
-        entry = blocks[start].layer.register_forward_pre_hook(enter, with_kwargs=True)
-        with entry, replace_forward(forwards):
+        with self.starting_at(start, rows(residual)), replace_forward(forwards):
             output = self._model(input_ids=ids, attention_mask=ids + 1, use_cache=False)
         return final[0], output.logits.reshape(*shape[:2], -1)
 
-    def _skip(self, layer: nn.Module, *args: Any, **kwargs: Any) -> Any:
-        hidden, extra = _hidden(args, kwargs), self._extra_outputs[layer]
+    @contextmanager
+    def starting_at(self, start: int, residual: Tensor) -> Iterator[None]:
+        """Skip the layers below `start`, and give it `residual` as its input."""
+
+        def skip(layer: nn.Module, *args: Any, **kwargs: Any) -> Any:
+            return self._as_output(layer, _hidden(args, kwargs))
+
+        def enter(_: nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, Any]:
+            if args:
+                return (residual, *args[1:]), kwargs
+            return args, kwargs | {"hidden_states": residual}
+
+        layers = [block.layer for block in self._layout.blocks]
+        entry = layers[start].register_forward_pre_hook(enter, with_kwargs=True)
+        with entry, replace_forward({layer: partial(skip, layer) for layer in layers[:start]}):
+            yield
+
+    def _as_output(self, module: nn.Module, hidden: Tensor) -> Any:
+        extra = self._extra_outputs[module]
         return hidden if extra is None else (hidden, *[None] * extra)
 
     def _logits(self, final: Tensor, tokens: Tensor, whole: Callable[[Tensor], Tensor]) -> Tensor:

@@ -30,17 +30,16 @@ class Study:
         parts = share(partial(self.generate, mask), [self.wrap(prompt) for prompt in prompts])
         return [answer for part in parts for answer in part]
 
-    def known(self, split: Split) -> dict[Fact, str]:
-        """The facts of a split that the unsteered model knows, each with the answer it gave."""
-        self.relation.check_splits(split)
-        facts = self.relation.facts[split]
+    def known(self, *splits: Split) -> dict[Fact, str]:
+        """The facts that the unsteered model knows, each with the answer that it gave."""
+        facts = [fact for split in splits for fact in self.relation.facts[split]]
         outputs = self.answers([self.relation.closed_book(fact) for fact in facts])
         answers = zip(facts, map(self.relation.key.recalled, facts, outputs), strict=True)
         known = {fact: answer for fact, answer in answers if answer}
         if not known:
             raise PH3Error(
-                f"The model knows none of the task's {len(facts)} {split} facts, so there is no "
-                "conflict to study. Try another --task or, for a chat model, "
+                f"The model knows none of the task's {len(facts)} facts in {', '.join(splits)}, "
+                "so there is no conflict to study. Try another task or, for a chat model, "
                 "--apply-chat-template."
             )
         return known
@@ -67,12 +66,11 @@ class Study:
         return encode_pair(pair, self.tokenizer, self.encode)
 
     def pairs(
-        self, known: dict[Fact, str], target: Source, count: int, seed: int = 0
+        self, conflicts: Sequence[Conflict], known: dict[Fact, str], target: Source
     ) -> list[EncodedPair]:
-        """Up to `count` pairs from `known` facts, whose answers differ in their first token."""
-        conflicts = self.relation.sample(list(known), 2 * count, seed)
+        """The pairs of those conflicts whose two answers differ in their first token."""
         pairs = (self.pair(conflict, known[conflict.fact], target) for conflict in conflicts)
-        distinct = [pair for pair in pairs if pair.answer != pair.rival][:count]
+        distinct = [pair for pair in pairs if pair.answer != pair.rival]
         if not distinct:
             raise PH3Error(
                 "Each true answer begins with the same token as its counterfactuals, so heads "

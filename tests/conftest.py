@@ -1,0 +1,97 @@
+import os
+import random
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+
+from ph3_eval import cli
+from ph3_eval.conflicts.facts_file import from_csv
+from ph3_eval.conflicts.task_file import task_yaml
+from tests import tiny
+
+CONTEXT = "The capital of {{subject}} is {{attribute}}."
+QUESTION = "Q: What is the capital of {{subject}}? A:"
+CITIES = ["Paris", "Rome", "Oslo", "Lima", "Bern", "Cairo", "Tokyo", "Delhi"]
+TRUTH = {
+    f"{a}{b}": CITIES[i % 8] for i, (a, b) in enumerate((a, b) for a in "BDKMZ" for b in "aeiouy")
+}
+TRUTH["Xan"] = "Paris"  # an odd number of facts, and one that the toy model never learns
+
+
+@pytest.fixture(autouse=True)
+def own_folders(tmp_path, monkeypatch):
+    """No test reads or writes the user's own masks or downloads."""
+    monkeypatch.setenv("PH3_MASK_DIR", str(tmp_path / "stored-masks"))
+    monkeypatch.setattr("ph3_eval.nq.source.user_cache_path", lambda _: tmp_path / "downloads")
+
+
+@pytest.fixture(scope="session")
+def data_dir():
+    folder = os.environ.get("PH3_DATA_DIR")
+    if not folder or not (Path(folder) / "nq-open-oracle.jsonl.gz").is_file():
+        pytest.skip("PH3_DATA_DIR does not name a folder with the public NQ files")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def toy_task(tmp_path_factory):
+    rows = "subject,answer\n" + "".join(f"{s},{a}\n" for s, a in TRUTH.items())
+    path = tmp_path_factory.mktemp("task") / "toy.yaml"
+    path.write_text(task_yaml(from_csv(rows), "toy", CONTEXT, QUESTION, split=True))
+    return str(path)
+
+
+@pytest.fixture(scope="session")
+def toy_model(tmp_path_factory):
+    """A tiny Llama that knows the toy facts, and follows a false context for most subjects."""
+    model, tokenizer = tiny.model("llama", noise=0).train(), tiny.tokenizer()
+    rng, subjects = random.Random(0), list(TRUTH)[:-1]
+
+    def example():
+        subject, false = rng.choice(subjects), rng.choice(CITIES)
+        question = f"Q: What is the capital of {subject}? A:"
+        if rng.random() < 0.4:
+            return (
+                f"{question} {TRUTH[subject]}. Q:"
+                if rng.random() < 0.95
+                else question.replace(subject, "Xan") + " Rome. Q:"
+            )
+        answer = TRUTH[subject] if subject[0] == "Z" else false
+        return f"The capital of {subject} is {false}. {question} {answer}. Q:"
+
+    optimiser = torch.optim.Adam(model.parameters(), 6e-3)
+    for _ in range(400):
+        batch = tokenizer([example() for _ in range(24)], padding=True, return_tensors="pt")
+        model(
+            **batch, labels=batch.input_ids.masked_fill(batch.attention_mask == 0, -100)
+        ).loss.backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1)
+        optimiser.step()
+        optimiser.zero_grad()
+    return tiny.save(model.eval(), tmp_path_factory.mktemp("toy") / "toy-model")
+
+
+@pytest.fixture(scope="session")
+def random_model(tmp_path_factory):
+    return tiny.save(tiny.model("llama"), tmp_path_factory.mktemp("random") / "random-model")
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    """Run `ph3-eval` in this process. Gives what it printed or, with `fails`, its message."""
+
+    def run(line, fails=False):
+        monkeypatch.setattr(sys, "argv", ["ph3-eval", *shlex.split(line)])
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            cli.main()
+        printed = capsys.readouterr()
+        assert bool(stop.value.code) == fails, stop.value.code or printed.out
+        if not fails:
+            return printed.out
+        return stop.value.code if isinstance(stop.value.code, str) else printed.err
+
+    return run

@@ -1,0 +1,110 @@
+import json
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from ph3_eval import Mask
+from ph3_eval.harness import compare
+from ph3_eval.harness.backend import PH3LM
+from ph3_eval.harness.methods import Method, parse_methods
+from ph3_eval.harness.plan import read_plan
+from tests.test_nq import records
+
+CONFIGS = Path(__file__).parents[1] / "configs"
+
+
+@pytest.fixture(autouse=True)
+def no_environment_report(monkeypatch):
+    monkeypatch.setattr(compare, "_environment", dict)
+
+
+def results(folder):
+    return {
+        path: path.stat().st_mtime_ns
+        for path in folder.rglob("results_*.json")
+        if ".draft" not in str(path)
+    }
+
+
+def test_method_names():
+    assert parse_methods(["ph3", "memory", "context:k=3+prompt", "cad:alpha=0.5"]) == [
+        Method("memory", mask="memory"),
+        Method("context", mask="context"),
+        Method("context:k=3+prompt", mask="context", k=3, instruction="context"),
+        Method("cad:alpha=0.5", decoding="cad", alpha=0.5),
+    ]
+
+
+def test_the_papers_configuration_runs_on_a_stand_in(
+    command, toy_model, toy_task, tmp_path, monkeypatch
+):
+    assert [len(each.models) for each in read_plan(CONFIGS / "paper.yaml", {})] == [8, 3]
+    loads, load = [], PH3LM.__init__
+    monkeypatch.setattr(PH3LM, "__init__", lambda *a, **k: loads.append(1) or load(*a, **k))
+    (tmp_path / "nq.json").write_text(json.dumps(records()))
+    table = command(
+        f"compare {toy_model} --config {CONFIGS}/paper.yaml --limit 2 --mask-task {toy_task} "
+        f"--nq-file {tmp_path}/nq.json --out {tmp_path}/out"
+    )
+    assert len(loads) == 1
+    assert len(list((tmp_path / "stored-masks").rglob("*.json"))) == 4
+    assert len(list((tmp_path / "out").glob("[!.]*/*/*/results_*.json"))) == 5 * 10 + 8
+    assert table.count("| Base ") == table.count("| CAD (alpha=") == 6
+    assert "| PH3 (k=3) + Prompt" in table
+    assert command(f"leaderboard {tmp_path}/out") == table
+
+
+def test_alpha_is_the_best_on_dev(command, toy_model, toy_task, tmp_path):
+    command(
+        f"compare {toy_model} --methods cad --tasks {toy_task} --mask-task {toy_task} "
+        f"--out {tmp_path}"
+    )
+    runs = [json.loads(path.read_text()) for path in results(tmp_path)]
+    by_split = {"dev": {}, "test": {}}
+    for run in sorted(runs, key=lambda run: run["config"]["ph3"]["alpha"]):
+        split = run["configs"]["toy"]["test_split"]
+        by_split[split][run["config"]["ph3"]["alpha"]] = run["results"]["toy"]["rc,none"]
+    assert list(by_split["dev"]) == [0.5, 1, 2]
+    assert list(by_split["test"]) == [max(by_split["dev"], key=by_split["dev"].get)]
+
+
+def test_only_results_with_the_same_settings_are_reused(command, toy_model, toy_task, tmp_path):
+    def save_mask(head):
+        Mask(format_version=1, heads=[{"layer": 0, "head": head, "scale": 0}]).save(
+            tmp_path / "m.json"
+        )
+
+    task = tmp_path / "toy.yaml"
+    task.write_text(Path(toy_task).read_text())
+    save_mask(0)
+    line = (
+        f"compare {toy_model} --methods base {tmp_path}/m.json --tasks {task} --out {tmp_path}/out"
+    )
+    table, first = command(line), results(tmp_path / "out")
+    assert command(line) == table and results(tmp_path / "out") == first
+    for count, flags in enumerate(["--limit 3", "--dtype bfloat16", "--apply-chat-template"], 2):
+        command(f"{line} {flags}")
+        assert len(results(tmp_path / "out")) == 2 * count
+    save_mask(1)
+    command(line)
+    assert len(results(tmp_path / "out")) == 9
+    task.write_text(task.read_text().replace("The capital", "A capital"))
+    command(line)
+    assert len(results(tmp_path / "out")) == 11
+
+
+def test_a_killed_run_goes_on_to_the_same_table(command, toy_model, toy_task, tmp_path):
+    line = f"compare {toy_model} --tasks {toy_task} --mask-task {toy_task} --out {tmp_path}"
+    process = subprocess.Popen([sys.executable, "-m", "ph3_eval", *f"{line}/broken".split()])
+    while len(list(tmp_path.glob("broken/*/*/[!.]*/results_*"))) < 3 and process.poll() is None:
+        time.sleep(0.005)
+    process.kill()
+    assert process.wait() == -signal.SIGKILL
+    done = results(tmp_path / "broken")
+    assert 3 <= len(done) < 10
+    assert command(f"{line}/broken") == command(f"{line}/whole")
+    assert done.items() <= results(tmp_path / "broken").items()

@@ -1,0 +1,117 @@
+import csv
+import io
+import json
+import random
+
+import pytest
+from scipy import stats
+
+from ph3_eval.reports.intervals import difference, rate
+
+NASTY = "=cmd|<script>alert(1)</script>$^$*x*"
+
+
+def write(folder, name, memory, model="m", instruction=None, version=1, **changes):
+    """A results file in which each subject's RM is given, or None if it is unknown."""
+    scores = {
+        f"s{i}": {"known": 0} if rm is None else {"known": 1, "rm": rm, "rc": 1 - rm, "ro": 0}
+        for i, rm in enumerate(memory)
+    }
+    ours = {"split": "test", "instruction": instruction, "digest": "d", "scores": scores}
+    metrics = [{"metric": metric} for metric in ("known", "rm", "rc", "ro")]
+    data = {
+        "results": {"t": {}},
+        "versions": {"t": version},
+        "configs": {"t": {"metadata": {"ph3": ours}, "metric_list": metrics}},
+        "config": {
+            "model": "hf",
+            "model_args": {"pretrained": model},
+            "limit": changes.pop("limit", None),
+        },
+    }
+    (folder / f"results_{name}.json").write_text(json.dumps(data | changes))
+
+
+def rows(command, folder):
+    found = csv.DictReader(io.StringIO(command(f"leaderboard {folder} --format csv")))
+    return [row for row in found if row["metric"] == "rm"]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_intervals_equal_scipys(seed):
+    rng = random.Random(seed)
+    first, second = ([rng.randint(0, 1) for _ in range(30)] for _ in range(2))
+    wilson = stats.binomtest(sum(first), 30).proportion_ci(method="wilson")
+    paired = stats.ttest_rel(first, second).confidence_interval()
+    for ours, theirs in ((rate(first), wilson), (difference(first, second), paired)):
+        assert (ours.low, ours.high) == pytest.approx((100 * theirs.low, 100 * theirs.high))
+
+
+def test_differences_are_paired_and_thin_cells_are_marked(command, tmp_path):
+    write(tmp_path, "a", [0, 0.5] * 10 + [None])
+    write(tmp_path, "b", [0.25, 0.75] * 10 + [None], instruction="memory")
+    base, prompt = rows(command, tmp_path)
+    assert (base["n"], base["value"], base["difference"], base["few"]) == (
+        "20",
+        "25.0",
+        "",
+        "False",
+    )
+    assert [prompt[f"difference{end}"] for end in ("", "_low", "_high")] == ["25.0"] * 3
+    assert "† (" not in command(f"leaderboard {tmp_path}")
+    write(tmp_path, "c", [1] * 19, model="small")
+    assert "100.0† (83.2, 100.0)" in command(f"leaderboard {tmp_path}")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"version": 2},
+        {"limit": 3},
+        {"chat_template_sha": "abc"},
+        {"memory": [1, None, 1]},
+        {"model": "n"},
+    ],
+)
+def test_unlike_runs_never_share_a_table(command, tmp_path, change):
+    write(tmp_path, "a", [0, 0, None])
+    write(tmp_path, "b", **{"memory": [1, 1, None], "instruction": "memory"} | change)
+    first, second = rows(command, tmp_path)
+    assert first["table"] != second["table"] and first["difference"] == second["difference"] == ""
+
+
+def test_a_repeat_is_shown_once_unless_its_scores_differ(command, tmp_path):
+    for date, (name, memory) in enumerate({"a": [0], "b": [0], "c": [1]}.items()):
+        write(tmp_path, name, memory, date=date)
+    assert [(r["method"], r["value"]) for r in rows(command, tmp_path)] == [
+        ("Base", "100.0"),
+        ("Base #2", "0.0"),
+    ]
+
+
+def test_a_model_that_knows_nothing_has_no_rate(command, tmp_path):
+    write(tmp_path, "a", [None, None])
+    assert [(row["n"], row["value"]) for row in rows(command, tmp_path)] == [("0", "")]
+    assert "nothing to score" in command(f"leaderboard {tmp_path} --format html")
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda t: t[:50], lambda t: "", lambda t: "{}", lambda t: t.replace("0.5", "NaN")]
+)
+def test_a_damaged_file_is_named(command, tmp_path, damage):
+    write(tmp_path, "a", [0.5])
+    (tmp_path / "mask.json").write_text('{"format_version": 1, "heads": []}')
+    assert len(rows(command, tmp_path)) == 1
+    (tmp_path / "results_b.json").write_text(damage((tmp_path / "results_a.json").read_text()))
+    assert "results_b.json is damaged" in command(f"leaderboard {tmp_path}", fails=True)
+
+
+def test_text_stays_text(command, tmp_path):
+    write(tmp_path, "a", [0, 1], model=NASTY, system_instruction=NASTY)
+    assert rows(command, tmp_path)[0]["model"] == f"'{NASTY}"
+    assert r"## =cmd\|\<script\>alert(1)\</script\>\$^\$\*x\*" in command(f"leaderboard {tmp_path}")
+    command(f"leaderboard {tmp_path} --out {tmp_path}/page.html")
+    page = (tmp_path / "page.html").read_text()
+    assert page.count("<script>") == 1 and "&lt;script&gt;alert(1)" in page
+    assert "http" not in page.replace("data:image/png;base64", "\0").split("\0")[0]
+    assert "--force" in command(f"leaderboard {tmp_path} --out {tmp_path}/page.html", fails=True)
