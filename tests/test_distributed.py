@@ -58,7 +58,7 @@ def test_two_processes_each_do_half_and_agree_with_one(toy_model, toy_task, tmp_
     # The toy model never learnt this task's added subjects, so they are unknown.
     task = tmp_path / "toy.yaml"
     study = load_study(toy_model, toy_task)
-    extra = "".join(f"    Q{i},Nowhere{i},Paris\n" for i in range(9))
+    extra = "".join(f"    Q{i},Nowhere{i},Paris\n" for i in range(10))
     task.write_text(Path(toy_task).read_text() + extra)
     facts = load_study(toy_model, str(task)).relation.facts["test"]
     known = [i for i, fact in enumerate(facts) if fact in study.known("test")]

@@ -1,5 +1,6 @@
 """The `ph3-eval` command. Each subcommand imports torch only once its arguments are checked."""
 
+import gc
 import sys
 
 import typer
@@ -24,6 +25,9 @@ app.command()(task.task)
 
 
 def main() -> None:
+    # Importing torch and transformers makes a million objects, none of them garbage, and the
+    # collector's default pace spends a third of the start-up on them.
+    gc.set_threshold(200_000)
     try:
         app(prog_name="ph3-eval")
     except (PH3Error, OSError) as error:

@@ -20,7 +20,7 @@ def summarise(mask: Mask) -> str:
         )
     else:
         verdict = (
-            f"k = {mask.k:g} prunes {len(mask.heads)} heads and takes {rate.upper()} on dev "
+            f"k = {mask.k:g} prunes {len(mask.heads)} of the heads and takes {rate.upper()} on dev "
             f"from {base:.1f} to {chosen:.1f}."
         ) + " That is worse than no mask; it is stored because you gave --k." * (chosen < base)
     counts = "On {dev_prompts_used} dev prompts from {dev_facts} known facts:".format(**mask.recipe)
