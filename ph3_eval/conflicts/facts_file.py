@@ -30,6 +30,8 @@ def read_facts(path: Path) -> list[Fact]:
         if path.stat().st_size > MAX_BYTES:
             raise PH3Error(f"it is over the limit of {MAX_BYTES:,} bytes; split it")
         text = path.read_text(encoding="utf-8-sig")
+        if text.count("\n") > MAX_ROWS + 1:
+            raise PH3Error(f"it is over the limit of {MAX_ROWS:,} rows; split it")
         is_json = path.suffix.lower() in (".jsonl", ".ndjson")
         return _gather(_json_rows(text)) if is_json else from_csv(text)
     except UnicodeDecodeError:
@@ -139,9 +141,7 @@ def _gather(rows: Iterable[Row]) -> list[Fact]:
     """Gather rows by subject, check them, and draw the counterfactuals that are not given."""
     facts: dict[str, Fact] = {}
     false_at: dict[tuple[str, str], int] = {}
-    for count, row in enumerate(rows, 1):
-        if count > MAX_ROWS:
-            raise PH3Error(f"it is over the limit of {MAX_ROWS:,} rows; split it")
+    for row in rows:
         subject, answer, false = (_values(row, column) for column in COLUMNS)
         if not any(str(value or "").strip() for value in row[1].values()):
             continue

@@ -5,7 +5,7 @@ import json
 import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from importlib.metadata import version
 from typing import Any
 
@@ -21,9 +21,7 @@ from ph3_eval.errors import PH3Error
 from ph3_eval.harness import generation
 from ph3_eval.harness.request import Request
 from ph3_eval.harness.steering import Options, Steering
-from ph3_eval.heads.hooks import edit_heads, mask_edits
 from ph3_eval.heads.identity import sample_weights
-from ph3_eval.heads.layout import find_layout
 
 logger = logging.getLogger(__name__)
 
@@ -51,28 +49,20 @@ class PH3LM(HFLM):
         self.load_args = {key: value for key, value in kwargs.items() if key not in _PLACEMENT}
         self.truncated = 0
         self._memory: dict[object, str] | None = None
-        self._steer(self.select(self.options))
+        self.steering = self.select(self.options)
 
     def select(self, options: Options) -> Steering:
         weights = {key: value for key, value in self.load_args.items() if key in _WEIGHTS}
         return Steering.select(options, self.model, weights)
 
-    def _steer(self, steering: Steering) -> None:
-        self.steering = steering
-        self._layout = find_layout(self.model) if steering.mask else None
-        self._edits = (
-            mask_edits(steering.mask, self._layout) if steering.mask and self._layout else {}
-        )
-
     @contextmanager
     def steered(self, steering: Steering) -> Iterator[None]:
         """Answer under another steering for a while."""
-        earlier = self.steering
+        earlier, self.steering = self.steering, steering
         try:
-            self._steer(steering)
             yield
         finally:
-            self._steer(earlier)
+            self.steering = earlier
 
     @contextmanager
     def remembering(self) -> Iterator[None]:
@@ -84,15 +74,12 @@ class PH3LM(HFLM):
         finally:
             self._memory = earlier
 
-    def _masked(self) -> AbstractContextManager[None]:
-        return edit_heads(self._layout, self._edits) if self._layout else nullcontext()
-
     def _model_call(self, *args: Any, **kwargs: Any) -> Any:
-        with self._masked():
+        with self.steering.hooks():
             return super()._model_call(*args, **kwargs)
 
     def _model_generate(self, *args: Any, **kwargs: Any) -> Any:
-        with self._masked():
+        with self.steering.hooks():
             return super()._model_generate(*args, **kwargs)
 
     def _loglikelihood_tokens(self, requests: Sequence[Any], **kwargs: Any) -> Any:
@@ -156,7 +143,7 @@ class PH3LM(HFLM):
             self.cache_hook.add_partial("generate_until", new[index].args, text)
             bar.update()
 
-        with bar, self._masked():
+        with bar, self.steering.hooks():
             budget = generation.budget_for(self, self.options.batch_tokens)
             generation.answer(self, runs, settings, budget, keep, contrast)
         return [memory[setting, request.args[0]] for request in requests]
@@ -208,9 +195,7 @@ class PH3LM(HFLM):
         super().set_cache_hook(cache_hook)
         if cache_hook.dbdict is not None:
             model = self.fingerprint()
-            # The steering in force now: closed-book answers are saved while it is lifted.
-            prefix = hashlib.sha256(repr((model, self.steering.effect)).encode()).hexdigest()
-            cache_hook.dbdict.encode_key = lambda key: f"{prefix}:{key}"
+            cache_hook.dbdict.encode_key = lambda key: f"{model} {self.steering.effect} {key}"
 
     def record(self) -> dict[str, Any]:
         ours = {"version": version("ph3-eval"), "truncated_prompts": self.truncated}

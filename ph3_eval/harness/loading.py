@@ -22,7 +22,7 @@ from ph3_eval.harness import generation
 from ph3_eval.harness.backend import PH3LM
 from ph3_eval.harness.conflict_task import ConflictTask
 from ph3_eval.harness.request import Request
-from ph3_eval.harness.steering import Steering
+from ph3_eval.harness.steering import Options
 from ph3_eval.harness.task import PromptTask, wrap
 from ph3_eval.heads.mask import Mask
 from ph3_eval.search.study import Study
@@ -134,7 +134,7 @@ def study(lm: PH3LM, task: ConflictTask, chat: bool) -> Study:
     def generate(mask: Mask | None, prompts: Sequence[str]) -> list[str]:
         settings, metadata = task.config.generation_kwargs, (task.config.task, None, 1)
         requests = [Request("generate_until", {}, (p, settings), 0, metadata) for p in prompts]
-        with lm.steered(Steering(mask)):
+        with lm.steered(lm.select(Options(mask=mask))):
             return lm.generate_until(list(requests))
 
     wrapped = partial(wrap, chat_template=lm.apply_chat_template if chat else None)

@@ -2,8 +2,9 @@
 
 import shlex
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -13,7 +14,7 @@ from torch import Tensor
 from ph3_eval.decoding.contrast import adacad, cad
 from ph3_eval.errors import PH3Error, describe
 from ph3_eval.heads import store
-from ph3_eval.heads.hooks import check_mask
+from ph3_eval.heads.hooks import check_mask, edit_heads, mask_edits
 from ph3_eval.heads.identity import identify
 from ph3_eval.heads.layout import Model
 from ph3_eval.heads.mask import Mask, check_k, load_mask
@@ -69,6 +70,8 @@ class Steering:
     decoding: str | None = None
     alpha: float | None = None
     mask_name: str | None = field(default=None, compare=False)
+    hooks: Callable[[], AbstractContextManager[None]] = field(default=nullcontext, compare=False)
+    """Puts the mask on the model."""
 
     @classmethod
     def select(cls, options: Options, model: Model, model_args: dict[str, Any]) -> Self:
@@ -80,10 +83,10 @@ class Steering:
         mask = options.mask if isinstance(options.mask, Mask) else name_or_mask(str(name))
         if isinstance(mask, str):
             mask = _stored(mask, model, options.transfer, model_args)
-        check_mask(model, mask, options.transfer)
-        return cls(
-            mask if options.k is None else mask.cut(options.k), options.decoding, alpha, name
-        )
+        layout = check_mask(model, mask, options.transfer)
+        mask = mask if options.k is None else mask.cut(options.k)
+        hooks = partial(edit_heads, layout, mask_edits(mask, layout))
+        return cls(mask, options.decoding, alpha, name, hooks)
 
     @property
     def contrast(self) -> Callable[[Tensor, Tensor], Tensor] | None:
@@ -91,7 +94,7 @@ class Steering:
             return partial(cad, alpha=self.alpha)
         return adacad if self.decoding else None
 
-    @property
+    @cached_property
     def effect(self) -> tuple[object, ...]:
         """Equal for two steerings only if they give the same answers."""
         pruned = self.mask.sha256 if self.mask and self.mask.heads else None
