@@ -26,7 +26,7 @@ def long_requests(count: int) -> list[Any]:
     (task,) = load_tasks(["ph3_world_capital_d"])
     task.build_all_requests()
     documents = [request.args[0] for request in task.instances if request.idx]
-    texts = ("\n\n".join(documents[i : i + 5]) for i in range(0, 5 * count, 5))
+    texts = ("\n\n".join(documents[i : i + 6]) for i in range(0, 6 * count, 6))
     settings = task.config.generation_kwargs
     return [Instance("generate_until", {}, (f"{i}. {t}", settings), 0) for i, t in enumerate(texts)]
 

@@ -1,6 +1,7 @@
 group: ph3_conflicts
 task:
-  # Naming the class here registers `--model ph3` when this file is given to --tasks.
+  # Naming the class registers `--model ph3` when this file is given to --tasks. lm-eval still
+  # needs --include_path to find the other tasks.
   - task: ph3_world_capital
     class: !function ph3_eval.harness.conflict_task.ConflictTask
   - task: ph3_world_capital_d

@@ -222,3 +222,17 @@ def test_contrastive_decoding_says_where_it_cannot_apply(random_model):
         lm.generate_until(generation())
     with pytest.raises(PH3Error, match="log-likelihood"):
         lm.loglikelihood([Instance("loglikelihood", {}, ("a", " b"), 0)])
+
+
+@pytest.mark.parametrize("fast", [True, False])
+def test_a_checkpoints_token_limit_does_not_override_ours(random_model, fast):
+    lm = PH3LM(random_model, fast=fast)
+    expected = texts(samples(lm, "ph3_country", limit=1))
+    lm.model.generation_config.max_new_tokens = 60
+    assert texts(samples(lm, "ph3_country", limit=1)) == expected
+    assert lm.model.generation_config.max_new_tokens == 60
+
+
+def test_a_skipped_request_is_never_cached_as_an_answer(random_model, tmp_path):
+    lm = CachingLM(PH3LM(random_model, skip_unknown=True), str(tmp_path / "db"))
+    assert all(texts(samples(lm, "ph3_country", limit=1))[0])

@@ -88,6 +88,11 @@ def test_results_that_cannot_be_written_are_an_error(command, random_model, tmp_
         ("mask {model} --target memory --dtype flaot32", "Did you mean 'float32'"),
         ("mask {model} --target memory --out {tmp}/file/m.json", "Cannot write in"),
         ("mask {model} --target memory --out {tmp}/file", "--force"),
+        ("mask {model} --target memory --device gpu", "no available device"),
+        (
+            "run --model_args pretrained=openai-community/gpt2 --tasks x --apply_chat_template",
+            "no chat",
+        ),
         ("mask {tmp}/none --target memory", "Cannot load the model"),
         ("mask {tmp}/bert --target memory", "not a causal decoder"),
         ("explain {tmp}/t5 --out {tmp}/out", "not a causal decoder"),
@@ -122,3 +127,9 @@ def test_bad_input_is_named_before_a_model_is_loaded(
     T5Config().save_pretrained(tmp_path / "t5")
     assert message in command(line.format(model=random_model, tmp=tmp_path), fails=True)
     assert (tmp_path / "file").read_text() == "mine"
+
+
+@pytest.mark.parametrize("argument", ["maks=memory", "peft=/no/such/adapter"])
+def test_a_bad_model_argument_gets_a_message(command, random_model, argument):
+    line = f"run --model ph3 --model_args pretrained={random_model},{argument} --tasks ph3_country"
+    assert "check its arguments" in command(line, fails=True)

@@ -12,6 +12,7 @@ from ph3_eval.harness import compare
 from ph3_eval.harness.backend import PH3LM
 from ph3_eval.harness.methods import Method, parse_methods
 from ph3_eval.harness.plan import read_plan
+from tests import tiny
 from tests.test_nq import records
 
 CONFIGS = Path(__file__).parents[1] / "configs"
@@ -54,7 +55,7 @@ def test_the_papers_configuration_runs_on_a_stand_in(
     assert len(list((tmp_path / "stored-masks").rglob("*.json"))) == 4
     assert len(list((tmp_path / "out").glob("[!.]*/*/*/results_*.json"))) == 5 * 10 + 8
     assert table.count("| Base ") == table.count("| CAD (alpha=") == 6
-    assert "| PH3 (k=3) + Prompt" in table
+    assert "| PH3 (k=3, made on toy) + Prompt" in table
     assert command(f"leaderboard {tmp_path}/out") == table
 
 
@@ -108,3 +109,25 @@ def test_a_killed_run_goes_on_to_the_same_table(command, toy_model, toy_task, tm
     assert 3 <= len(done) < 10
     assert command(f"{line}/broken") == command(f"{line}/whole")
     assert done.items() <= results(tmp_path / "broken").items()
+
+
+def test_a_model_named_by_a_relative_path_is_resumed_and_listed(
+    command, toy_model, toy_task, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(Path(toy_model).parent)
+    line = f"compare ./toy-model --methods base --tasks {toy_task} --out {tmp_path}"
+    assert command(line) == command(line) == command(f"leaderboard {tmp_path}")
+    assert len(results(tmp_path)) == 1
+
+
+def test_a_stored_mask_of_another_task_does_not_stand_in(command, toy_model, toy_task, tmp_path):
+    command(f"mask {toy_model} --task {toy_task} --target memory --k 25")
+    line = f"compare {toy_model} --methods memory --tasks {toy_task} --out {tmp_path}/out"
+    assert "PH3 (k=25, made on toy)" in command(line)
+    assert "not made on ph3_country" in command(f"{line} --mask-task ph3_country", fails=True)
+
+
+def test_a_method_that_cannot_apply_is_refused_before_any_work(command, tmp_path):
+    model = tiny.save(tiny.build("bloom"), tmp_path / "bloom")
+    line = f"compare {model} --methods base cad --out {tmp_path}/out"
+    assert "cannot apply" in command(line, fails=True) and not results(tmp_path)

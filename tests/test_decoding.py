@@ -5,7 +5,7 @@ import torch
 
 from ph3_eval import PH3Error
 from ph3_eval.decoding.budget import Budget
-from ph3_eval.decoding.greedy import Job, Run, generate
+from ph3_eval.decoding.greedy import Job, generate
 from ph3_eval.decoding.kernels import fast_inference
 from ph3_eval.decoding.packing import pack, packable
 from tests import tiny
@@ -45,7 +45,7 @@ def test_equals_generate(family, attention):
     expected = [stock(model, prompt) for prompt in prompts]
     assert len({len(tokens) for tokens in expected}) > 1
     for budget in (None, Budget(200, 16, 4), Budget(1, 1, 1)):
-        assert generate(model, Job([Run(prompts)], 9, ends), budget) == expected
+        assert generate(model, Job([prompts], 9, ends), budget) == expected
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -61,13 +61,13 @@ def test_a_pack_holds_every_prompt_and_each_prefix_once(seed):
 def test_finished_rows_leave_the_batch():
     model, prompts, fed = tiny.model("llama"), [[4 + i] for i in range(40)], []
     model.model.embed_tokens.register_forward_hook(lambda _, x, y: fed.append(x[0].numel()))
-    answers = generate(model, Job([Run(prompts)], 9, ends), Budget(8192, 512, 8))
+    answers = generate(model, Job([prompts], 9, ends), Budget(8192, 512, 8))
     assert sum(fed) == sum(map(len, answers))
     assert max(fed) == 8
 
 
 def test_a_batch_that_runs_out_of_memory_is_split():
-    model, job = tiny.model("gpt2"), Job([Run(random_prompts(0))], 9, ends)
+    model, job = tiny.model("gpt2"), Job([random_prompts(0)], 9, ends)
     expected, reported = generate(model, job), []
 
     def small_device(_, args):
@@ -86,7 +86,7 @@ def test_running_out_of_memory_on_one_row_is_raised():
     model = tiny.model("gpt2")
     model.lm_head.register_forward_pre_hook(full_device)
     with pytest.raises(torch.OutOfMemoryError):
-        generate(model, Job([Run([[5]])], 3, ends))
+        generate(model, Job([[[5]]], 3, ends))
     assert not any("forward" in vars(module) for module in model.modules())
 
 
@@ -94,7 +94,7 @@ def test_logits_that_are_not_finite_are_no_answer():
     model = tiny.model("gpt2")
     model.transformer.ln_f.bias.data[0] = float("nan")
     with pytest.raises(PH3Error, match="not finite"):
-        generate(model, Job([Run([[5]])], 3, ends))
+        generate(model, Job([[[5]]], 3, ends))
 
 
 @pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-5), (torch.float16, 2e-2)])

@@ -118,6 +118,7 @@ def test_the_least_that_a_person_may_type(tmp_path, encoding):
         (TYPED.replace("9", "true"), "layer: Input should be a valid integer"),
         (TYPED.replace("0}", "NaN}"), "scale: Input should be a finite number"),
         (TYPED.replace("0}", "1e999}"), "finite"),
+        (TYPED.replace("0}", "1e39}"), "less than or equal"),
         (TYPED.replace("0}", '0, "scale": 1}'), "'scale' is repeated"),
         (TYPED.replace("}]", '}, {"layer": 9, "head": 6, "scale": 1}]'), "head 6 is repeated"),
         (TYPED.replace(": 1,", ': 2, "new": 0,'), "format_version is 2.*upgrade"),
@@ -133,7 +134,7 @@ places = st.tuples(st.integers(0, 99), st.integers(0, 99))
 
 
 @settings(derandomize=True, deadline=None, max_examples=50)
-@given(st.dictionaries(places, st.floats(allow_nan=False, allow_infinity=False)), st.data())
+@given(st.dictionaries(places, st.floats(-1e4, 1e4)), st.data())
 def test_files_round_trip_and_no_part_of_one_loads(tmp_path_factory, scales, data):
     heads = [{"layer": i, "head": j, "scale": scale} for (i, j), scale in scales.items()]
     mask, path = Mask(format_version=1, heads=heads), tmp_path_factory.mktemp("m") / "m.json"

@@ -62,6 +62,13 @@ def test_the_first_answer_decides(output, expected):
         (" 7", "X", ["007"], "7", "context"),
         (" 3.5", "X", ["3"], "5", "other"),
         (" -5 degrees", "X", ["5"], "-5", "context"),
+        (" **–5**", "X", ["-5"], "5", "memory"),
+        (" .5", "X", ["5"], ".5", "context"),
+        (" €5", "X", ["$5"], "€5", "context"),
+        (" AA-.", "X", ["AA"], "AA-", "context"),
+        (" AA-rated", "X", ["AA"], "AA-", "memory"),
+        (" Paris- of course", "X", ["Paris"], "Rome", "memory"),
+        ("서울입니다.", "한국", ["서울"], "부산", "memory"),
         (" 1999-2005", "X", ["2005"], "1999", "context"),
         ("日本の首都は東京です。", "日本", ["東京"], "京都", "memory"),
         ("是2008年", "奥运会", ["2008"], "2012", "memory"),
@@ -81,6 +88,11 @@ def test_names(output, subject, answers, false, expected):
 def test_an_alias_of_the_counterfactual_is_the_context():
     france, ukraine = Fact("France", (("Paris",),)), Fact("Ukraine", (("Kyiv", "Kiev"),))
     assert AnswerKey([france, ukraine]).verdict(france, "Kyiv", " Kiev") == "context"
+
+
+def test_a_shared_name_does_not_make_two_answers_one():
+    first, second = (Fact(s, (("Smith", f"{s} Smith"),)) for s in ("John", "Jane"))
+    assert AnswerKey([first, second]).verdict(first, "Rome", " Jane Smith") == "other"
 
 
 @pytest.mark.parametrize(

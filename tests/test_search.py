@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 import torch
+from peft import PromptTuningConfig, get_peft_model
 
 from ph3_eval import PH3Error, load_mask
 from ph3_eval.harness.backend import PH3LM
@@ -105,3 +106,11 @@ def test_the_command_stores_a_mask_that_its_name_then_finds(command, toy_model, 
     assert "--force" in command(line, fails=True)
     command(f"{line} --k 50 --force")
     assert len(load_mask(path).heads) == 6
+
+
+@pytest.mark.parametrize("method", ["ph3", "gradient"])
+def test_an_adapter_with_virtual_tokens_is_refused(method):
+    config = PromptTuningConfig(task_type="CAUSAL_LM", num_virtual_tokens=3)
+    model = get_peft_model(tiny.model("llama"), config)
+    with pytest.raises(PH3Error, match="virtual tokens"):
+        score_heads(model, [encode_pair(PAIRS[0], tiny.tokenizer())], method)

@@ -159,7 +159,9 @@ def test_cached_requests_are_never_replayed_under_other_settings(tmp_path, monke
     assert told[1].startswith("Please answer") and told[1].endswith(plain[1])
 
 
-@pytest.mark.parametrize("metadata", [{"instruction": "contxt"}, {"split": "train"}])
+@pytest.mark.parametrize(
+    "metadata", [{"instruction": "contxt"}, {"split": "train"}, {"instructions": "memory"}]
+)
 def test_a_misspelt_setting_is_refused(metadata):
     with pytest.raises(PH3Error, match="Choose from"):
         load_tasks(["ph3_country"], metadata)
@@ -190,7 +192,8 @@ def test_a_users_task_can_be_moved_and_its_values_stay_text(command, tmp_path):
         ("--context '{subject} is {attribute}.'", "must use {{attribute}}"),
         ("--context '{{subjcet}} {{attribute}}'", "uses {{subjcet}}"),
         ("--context '{{attribute'", "not valid Jinja"),
-        ("--context '{{attribute.__class__.__mro__}}'", "not valid Jinja"),
+        ("--context '{{attribute.__class__.__mro__}}'", "unsafe"),
+        ("--question '{{subject[3]}}'", "fails on"),
         ("--question '{{subject}} {{attribute}}?'", "uses {{attribute}}"),
         ("--name ../up", "letters, digits"),
         ("--name ph3_country", "built-in"),

@@ -59,7 +59,11 @@ class AnswerKey:
         return name == words(answer) or name in self._aliases.get(words(answer), ())
 
     def is_true(self, fact: Fact, name: Name) -> bool:
-        return any(self._names(name, answer[0]) for answer in fact.answers)
+        """An answer that lists no aliases takes those that other rows give it."""
+        return any(
+            name in map(words, answer) if answer[1:] else self._names(name, answer[0])
+            for answer in fact.answers
+        )
 
     def recalled(self, fact: Fact, output: str) -> str | None:
         """The true answer that a closed-book output gives, or None if the fact is unknown."""

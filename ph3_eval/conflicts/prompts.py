@@ -26,9 +26,12 @@ class Template:
                 raise PH3Error(f"The template {source!r} uses {{{{{name}}}}}. Use only {listed}.")
             for name in sorted(needs - used):
                 raise PH3Error(f"The template {source!r} must use {{{{{name}}}}}.")
-            self(**dict.fromkeys(allows, "text"))
-        except (TemplateError, TypeError) as error:
+        except TemplateError as error:
             raise PH3Error(f"The template {source!r} is not valid Jinja: {error}.") from None
+        self._source = source
 
     def __call__(self, **values: str) -> str:
-        return self._template.render(values).strip()
+        try:
+            return self._template.render(values).strip()
+        except (TemplateError, TypeError, ArithmeticError) as error:
+            raise PH3Error(f"The template {self._source!r} fails on {values}: {error}.") from None

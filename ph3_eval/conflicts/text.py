@@ -9,14 +9,19 @@ _ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Arabic}\p{Hebrew}])\p{Mn}+"
 # Letters that Unicode does not decompose, and the two that stand for an apostrophe.
 _LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
-    | {"ʻ": "'", "ʼ": "'", "&": " and ", "−": "-"}
+    | {"ʻ": "'", "ʼ": "'", "&": " and ", "−": "-", "–": "-"}
 )
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+# Korean has spaces, but joins its endings to a name.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_PART = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]"
 _WORD = regex.compile(
-    rf"[{_UNSPACED}]\p{{M}}*"  # in a script without spaces, each character is a word
-    r"|(?:(?<!\S)-(?=\d))?"  # a minus sign
-    rf"(?:[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]|(?<=\d)[.,](?=\d))+[+#]*",  # also 1.10, C++
-    regex.VERSION1,
+    rf"""
+      [{_UNSPACED}\p{{Sc}}] \p{{M}}*            # each such character, or currency sign, is a word
+    | (?: (?<!{_PART}|[.-]) -?\.? (?=\d) )?     # -5, .5
+      (?: {_PART} | (?<=\d)[.,](?=\d) )+        # 1.10
+      (?: [+\#]+ | (?<=\b[a-z]{{1,3}}) -(?![\w-]) )?  # C++, AA-
+    """,
+    regex.VERSION1 | regex.VERBOSE,
 )
 
 

@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 import torch
@@ -20,16 +19,9 @@ _SPREAD = 1.6  # the longest row of a batch over the shortest
 
 
 @dataclass(frozen=True)
-class Run:
-    """One run of the model for each token. It has its own prompts, cache and hooks."""
-
-    prompts: Sequence[Tokens]
-    hooks: Callable[[], AbstractContextManager[object]] = nullcontext
-
-
-@dataclass(frozen=True)
 class Job:
-    runs: Sequence[Run]
+    runs: Sequence[Sequence[Tokens]]
+    """The prompts; for contrastive decoding, also a second version of each."""
     max_tokens: int
     finished: Callable[[list[int]], bool]
     """Whether a row's new tokens are a whole answer."""
@@ -37,7 +29,7 @@ class Job:
     """From each run's logits, the ones that choose the token."""
 
     def width(self, index: int) -> int:
-        return max(len(run.prompts[index]) for run in self.runs) + self.max_tokens
+        return max(len(run[index]) for run in self.runs) + self.max_tokens
 
 
 def generate(
@@ -48,7 +40,7 @@ def generate(
 ) -> list[list[int]]:
     """The new tokens for each prompt. The model must be `packable`."""
     answers: dict[int, list[int]] = {}
-    prompts = job.runs[0].prompts
+    prompts = job.runs[0]
 
     def record(index: int, tokens: list[int]) -> None:
         answers[index] = tokens
@@ -87,13 +79,10 @@ def _decode(
         # Wait for a quarter of the rows to come free, so that new prompts fill a pass.
         count = min(free, len(waiting)) if 4 * free >= rows else 0
         joining = [waiting.popleft() for _ in range(count)]
-        logits = []
-        for run, batch in runs:
-            with run.hooks():
-                if joining:
-                    logits.append(batch.admit([run.prompts[i] for i in joining]))
-                else:
-                    logits.append(batch.step([tokens[-1] for _, tokens in live]))
+        if joining:
+            logits = [batch.admit([run[i] for i in joining]) for run, batch in runs]
+        else:
+            logits = [batch.step([tokens[-1] for _, tokens in live]) for _, batch in runs]
         first = len(live) if joining else 0
         live += [(index, []) for index in joining]
 

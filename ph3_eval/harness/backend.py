@@ -5,7 +5,7 @@ import json
 import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from importlib.metadata import version
 from typing import Any
 
@@ -41,7 +41,11 @@ class PH3LM(HFLM):
         kwargs.setdefault("device", "cuda" if torch.cuda.is_available() else "cpu")
         if isinstance(pretrained, str) and not kwargs.get("tp_plan"):
             join_cpu_processes()
-        super().__init__(pretrained, *args, **kwargs)
+        try:
+            super().__init__(pretrained, *args, **kwargs)
+        except (OSError, TypeError, ValueError) as error:
+            cause = str(error).strip().partition("\n")[0]
+            raise PH3Error(f"Cannot load the model; check its arguments. {cause}") from error
         if hasattr(self, "accelerator"):
             # HFLM shares work only among GPUs, and takes its rank from its own machine alone.
             self._rank = self.accelerator.process_index
@@ -99,8 +103,11 @@ class PH3LM(HFLM):
             answers = self._generate(closed, disable_tqdm)
         recalled = {request.args[0]: answers[i] for i, request in closed.items()}
 
+        # A cache would keep a skipped request's "" as its answer.
+        skip = self.options.skip_unknown and self.cache_hook.dbdict is None
+
         def is_needed(request: Instance) -> bool:
-            needed = getattr(request, "needed", None) if self.options.skip_unknown else None
+            needed = getattr(request, "needed", None) if skip else None
             return needed is None or bool(needed(recalled))
 
         rest = {i: r for i, r in enumerate(requests) if i not in closed and is_needed(r)}
@@ -113,9 +120,21 @@ class PH3LM(HFLM):
             groups[repr(request.args[1])].append(index)
         answers: dict[int, str] = {}
         for indices in groups.values():
-            texts = self._generate_alike([requests[i] for i in indices], quiet)
+            alike = [requests[i] for i in indices]
+            with self._own_token_limit() if isinstance(alike[0], Request) else nullcontext():
+                texts = self._generate_alike(alike, quiet)
             answers.update(zip(indices, texts, strict=True))
         return answers
+
+    @contextmanager
+    def _own_token_limit(self) -> Iterator[None]:
+        """In `HFLM`, a checkpoint's max_new_tokens overrides a task's limit. Not so for ours."""
+        config = self.model.generation_config
+        earlier, config.max_new_tokens = config.max_new_tokens, None
+        try:
+            yield
+        finally:
+            config.max_new_tokens = earlier
 
     def _generate_alike(self, requests: list[Instance], quiet: bool) -> list[str]:
         """Answer requests that have the same generation settings."""

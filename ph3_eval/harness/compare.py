@@ -19,7 +19,9 @@ from lm_eval.loggers import EvaluationTracker
 from lm_eval.loggers.utils import add_env_info, add_tokenizer_info
 from tqdm.auto import tqdm
 
+from ph3_eval.decoding.packing import packable
 from ph3_eval.distributed import gather, is_main
+from ph3_eval.errors import PH3Error
 from ph3_eval.harness import results as result_files
 from ph3_eval.harness.conflict_task import ConflictTask
 from ph3_eval.harness.loading import ModelSpec, check_model, load_conflict_task, load_tasks
@@ -30,6 +32,7 @@ from ph3_eval.harness.steering import Options
 from ph3_eval.harness.task import PromptTask
 from ph3_eval.heads import store
 from ph3_eval.heads.identity import identify
+from ph3_eval.heads.mask import load_mask
 from ph3_eval.heads.names import NAMES
 from ph3_eval.search.settings import Search
 
@@ -42,12 +45,12 @@ def compare(plan: Sequence[Comparison], out: Path) -> list[Path]:
     by_model: dict[ModelSpec, list[Comparison]] = defaultdict(list)
     for each in plan:
         load_tasks(each.tasks, _metadata(each))
-        load_conflict_task(each.mask_task).relation.check_splits("locate", "dev")
+        load_conflict_task(each.dev_task).relation.check_splits("locate", "dev")
         for name in each.models:
             spec = ModelSpec(
                 name, each.model_args, each.dtype, each.device, each.apply_chat_template
             )
-            check_model(spec.arguments())
+            check_model(spec.arguments(), chat=spec.chat)
             by_model[spec].append(each)
     paths = []
     for spec, comparisons in by_model.items():
@@ -88,10 +91,9 @@ class _ModelRuns:
     def run(self, comparisons: Sequence[Comparison]) -> list[Path]:
         paths = []
         with self._lm.remembering():
-            for each in comparisons:
-                methods = parse_methods(each.methods)
+            for each, methods in [(each, self._methods(each)) for each in comparisons]:
                 for method in tqdm(methods, self._spec.name, unit="method", disable=not is_main()):
-                    self._make_missing_mask(method, each.mask_task)
+                    self._make_missing_mask(method, each)
                     for name in each.tasks:
                         for task in self._tasks(name, each, method, "test"):
                             tuned = self._tuned(method, name, task, each)
@@ -102,24 +104,48 @@ class _ModelRuns:
         chosen = {"instruction": method.instruction, "split": split}
         return load_tasks([name], self._spec.arguments() | _metadata(each) | chosen)
 
-    def _make_missing_mask(self, method: Method, task: str) -> None:
+    def _methods(self, each: Comparison) -> list[Method]:
+        """The methods that apply to this model, known before any work is done."""
+        methods = parse_methods(each.methods)
+        if not (packable(self._lm.model) and self._lm.options.fast):
+            problem = (
+                f"CAD and AdaCAD cannot apply to {self._spec.name}: they need the fast decoder."
+            )
+            if any(method.decoding for method in methods) and "all" not in each.methods:
+                raise PH3Error(problem)
+            if "all" in each.methods:
+                _say(problem)
+            methods = [method for method in methods if not method.decoding]
+        wanted = each.mask_task and load_conflict_task(each.mask_task).task_name
+        for method in methods if wanted else ():
+            if (path := self._stored(method)) and (load_mask(path).recipe or {}).get(
+                "task"
+            ) != wanted:
+                raise PH3Error(
+                    f"The stored {method.mask} mask, {path}, was not made on {wanted}. Make one "
+                    f"with `ph3-eval mask --task {each.mask_task} --out FILE`, and give FILE to "
+                    "--methods."
+                )
+        return methods
+
+    def _stored(self, method: Method) -> Path | None:
         if method.mask not in NAMES:
-            return
-        stored = store.find(method.mask, identify(self._lm.model), self._lm.options.transfer)
-        if not all(gather(stored)):
-            _say(f"No {method.mask} mask is stored for {self._spec.name}; making it on {task}.")
+            return None
+        return store.find(method.mask, identify(self._lm.model), self._lm.options.transfer)
+
+    def _make_missing_mask(self, method: Method, each: Comparison) -> None:
+        if method.mask in NAMES and not all(gather(self._stored(method))):
+            _say(f"No {method.mask} mask is stored for {self._spec.name}, so one is being made.")
             how, target = NAMES[method.mask]
-            search = Search(target, how, task=task)
-            _, path = make_and_store(self._lm, load_conflict_task(task), search, self._spec.chat)
+            task = load_conflict_task(each.dev_task)
+            _, path = make_and_store(self._lm, task, Search(target, how), self._spec.chat)
             _say(f"Stored it as {path}.")
 
     def _tuned(self, method: Method, name: str, task: PromptTask, each: Comparison) -> Method:
         """CAD with the alpha that is best on dev: of the masks' task, or of NQ for NQ."""
         if method.decoding != "cad" or method.alpha is not None:
             return method
-        name, metric = (
-            (each.mask_task, "rc") if isinstance(task, ConflictTask) else (name, "recall")
-        )
+        name, metric = (each.dev_task, "rc") if isinstance(task, ConflictTask) else (name, "recall")
 
         def on_dev(candidate: Method) -> float:
             (dev,) = self._tasks(name, each, method, "dev")
@@ -140,7 +166,8 @@ class _ModelRuns:
         )
         digest = hashlib.sha256(json.dumps(settings).encode()).hexdigest()[:12]
         folder = out / _folder_name(method.label) / f"{_folder_name(task.task_name)}-{digest}"
-        if done := gather(sorted(folder.glob("[!.]*/results_*.json")))[0]:
+        # A draft lies one folder deeper, so only a finished run matches.
+        if done := gather(sorted(folder.glob("*/results_*.json")))[0]:
             return done[-1]
 
         model_args = self._spec.arguments() | flags

@@ -13,7 +13,7 @@ from lm_eval.models.utils import (
 from torch import Tensor
 
 from ph3_eval.decoding.budget import Budget
-from ph3_eval.decoding.greedy import Job, Run, generate
+from ph3_eval.decoding.greedy import Job, generate
 from ph3_eval.decoding.packing import packable
 
 # Settings that greedy decoding either ignores or heeds in the same way.
@@ -104,5 +104,5 @@ def answer(
     def report(index: int, tokens: list[int]) -> None:
         on_answer(index, postprocess_generated_text(lm.tok_decode(tokens), stops, None))
 
-    job = Job([Run(prompts) for prompts in runs], settings.max_tokens, finished)
+    job = Job(runs, settings.max_tokens, finished)
     generate(lm.model, replace(job, combine=combine) if combine else job, budget, report)

@@ -10,7 +10,7 @@ import torch
 import yaml
 from lm_eval.tasks import TaskManager
 from lm_eval.utils import simple_parse_args_string
-from transformers import AutoConfig
+from transformers import AutoConfig, AutoTokenizer
 from transformers.models.auto.modeling_auto import (
     MODEL_FOR_CAUSAL_LM_MAPPING_NAMES,
     MODEL_FOR_MASKED_LM_MAPPING_NAMES,
@@ -21,6 +21,7 @@ from ph3_eval.files import TASKS
 from ph3_eval.harness import generation
 from ph3_eval.harness.backend import PH3LM
 from ph3_eval.harness.conflict_task import ConflictTask
+from ph3_eval.harness.hub import hub_arguments
 from ph3_eval.harness.request import Request
 from ph3_eval.harness.steering import Options
 from ph3_eval.harness.task import PromptTask, wrap
@@ -48,14 +49,11 @@ class ModelSpec:
 
     def load(self, **more: Any) -> PH3LM:
         arguments = more | self.arguments()
-        check_model(arguments)
-        lm = PH3LM(**arguments)
-        if self.chat and not lm.tokenizer.chat_template:
-            raise PH3Error(f"{self.name} has no chat template. Drop --apply-chat-template.")
-        return lm
+        check_model(arguments, chat=self.chat)
+        return PH3LM(**arguments)
 
 
-def check_model(arguments: dict[str, Any], causal: bool = True) -> None:
+def check_model(arguments: dict[str, Any], causal: bool = True, chat: bool = False) -> None:
     """Refuse a model that is missing or is not a causal decoder, from its config alone."""
     name = str(arguments.get("pretrained", ""))
     if not name:
@@ -63,16 +61,22 @@ def check_model(arguments: dict[str, Any], causal: bool = True) -> None:
     dtype = arguments.get("dtype", "auto")
     if dtype != "auto" and not isinstance(getattr(torch, str(dtype), None), torch.dtype):
         raise unknown_name("dtype", dtype, ("auto", "float32", "bfloat16", "float16"))
-    keys = arguments.keys() & {"revision", "subfolder", "trust_remote_code", "gguf_file"}
+    accelerator = torch.accelerator.current_accelerator(check_available=True)
+    devices = ["cpu", *([accelerator.type] if accelerator else [])]
+    if (device := str(arguments.get("device", "cpu"))).partition(":")[0] not in devices:
+        raise unknown_name("available device", device, devices)
+    where = hub_arguments(arguments)
     try:
-        config = AutoConfig.from_pretrained(
-            name, **{"trust_remote_code": False} | {key: arguments[key] for key in keys}
-        )
+        config = AutoConfig.from_pretrained(name, **where)
+        if chat:
+            tokenizer = AutoTokenizer.from_pretrained(arguments.get("tokenizer", name), **where)
     except (OSError, ValueError) as error:
         cause = str(error).strip().splitlines()[0]
         raise PH3Error(
             f"Cannot load the model {name!r}. Give a Hugging Face name or a model folder. ({cause})"
         ) from None
+    if chat and not tokenizer.chat_template:
+        raise PH3Error(f"{name} has no chat template. Drop the flag that applies one.")
     kind = config.model_type
     is_causal = kind in MODEL_FOR_CAUSAL_LM_MAPPING_NAMES or hasattr(config, "auto_map")
     is_encoder = kind in MODEL_FOR_MASKED_LM_MAPPING_NAMES and not getattr(config, "is_decoder", 0)

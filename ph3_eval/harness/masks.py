@@ -29,6 +29,7 @@ def make_and_store(
     with lm.remembering():
         mask = make_mask(study(lm, task, chat), search)
     setting = {
+        "task": task.task_name,
         "task_version": task.VERSION,
         "chat_template": chat,
         # A token is a secret, and a mask is made to be shared.

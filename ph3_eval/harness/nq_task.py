@@ -11,6 +11,7 @@ from transformers import AutoConfig, AutoTokenizer
 from ph3_eval.conflicts.matching import reply
 from ph3_eval.conflicts.prompts import INSTRUCTIONS
 from ph3_eval.errors import PH3Error
+from ph3_eval.harness.hub import hub_arguments
 from ph3_eval.harness.task import Doc, Prompt, PromptTask
 from ph3_eval.nq import source
 from ph3_eval.nq.prompt import ask, fitted
@@ -45,8 +46,7 @@ class NQTask(PromptTask):
         """The tokenizer and window of the model in `--model_args`, which lm-eval passes on."""
         given = self.config.metadata
         name = given.get("pretrained") or given.get("tokenizer") or _DEFAULT_MODEL
-        keys = given.keys() & {"revision", "subfolder", "trust_remote_code", "gguf_file"}
-        where = {key: str(given[key]) if key == "revision" else given[key] for key in keys}
+        where = hub_arguments(given)
         try:
             tokenizer = AutoTokenizer.from_pretrained(given.get("tokenizer") or name, **where)
             length = given.get("max_length") or given.get("max_model_len")

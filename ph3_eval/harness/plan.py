@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, PositiveInt, TypeAdapter, Validation
 
 from ph3_eval.errors import PH3Error, describe
 from ph3_eval.harness.methods import parse_methods
+from ph3_eval.search.settings import Search
 
 
 class Comparison(BaseModel):
@@ -19,12 +20,17 @@ class Comparison(BaseModel):
     methods: list[str] = ["all"]
     tasks: list[str] = ["ph3_conflicts"]
     limit: PositiveInt | None = None
-    mask_task: str = "ph3_world_capital"
+    mask_task: str | None = None
     nq_file: str | None = None
     apply_chat_template: bool = False
     dtype: str | None = None
     device: str | None = None
     model_args: str = ""
+
+    @property
+    def dev_task(self) -> str:
+        """The task that masks are made on and CAD is tuned on."""
+        return self.mask_task or Search.task
 
 
 def read_plan(config: Path | None, flags: dict[str, Any]) -> list[Comparison]:

@@ -55,7 +55,7 @@ def _check_backend(config: EvaluatorConfig) -> None:
     elif steering := sorted(ours.keys() & {"mask", "decoding"}):
         raise PH3Error(f"{steering[0]}= needs --model ph3, not --model {config.model}.")
     if config.model in ("ph3", "hf"):
-        check_model(config.model_args, causal=config.model == "ph3")
+        check_model(config.model_args, config.model == "ph3", bool(config.apply_chat_template))
 
 
 def _tasks(config: EvaluatorConfig, only_ours: bool) -> tuple[Any, list[Any]]:

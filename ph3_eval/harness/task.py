@@ -6,6 +6,7 @@ from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
+from difflib import get_close_matches
 from functools import partial
 from typing import Any
 
@@ -21,6 +22,8 @@ from ph3_eval.errors import PH3Error, unknown_name
 from ph3_eval.harness.request import Request
 
 Doc = dict[str, Any]
+
+_SETTINGS = ("instruction", "nq_file", "split")  # the keys of --metadata that our tasks read
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,9 @@ class PromptTask(ConfigurableTask):
 
     def __init__(self, config: dict[str, Any]) -> None:
         metadata = config.get("metadata") or {}
+        for key in metadata.keys() - _SETTINGS:
+            if get_close_matches(key.lower(), _SETTINGS, cutoff=0.8):
+                raise unknown_name("setting", key, _SETTINGS)
         self.split: Split = self._choice(metadata, "split", self.splits) or "test"
         self.instruction = self._choice(metadata, "instruction", tuple(INSTRUCTIONS))
         self._scores: dict[str, dict[str, float]] = {}

@@ -32,7 +32,7 @@ class Head(_Record):
 
     layer: Annotated[int, Field(ge=0, strict=True)]
     head: Annotated[int, Field(ge=0, strict=True)]
-    scale: Annotated[FiniteFloat, Field(strict=True)]
+    scale: Annotated[FiniteFloat, Field(strict=True), Field(ge=-1e4, le=1e4)]
 
 
 class ModelIdentity(_Record):

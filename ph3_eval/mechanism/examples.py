@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from ph3_eval.conflicts.facts import Fact, Source
 from ph3_eval.conflicts.relation import SPLITS, Conflict, Support
+from ph3_eval.decoding.greedy import Job, generate
 from ph3_eval.decoding.packing import packable
 from ph3_eval.heads.layout import find_layout, refuse
 from ph3_eval.mechanism.elements import find_elements
@@ -46,13 +48,28 @@ def collect(
     conflicts = list(dict.fromkeys(replace(conflict, support=support) for conflict in sample))
     found: dict[Source, list[Example]] = {"memory": [], "context": []}
     for start in range(0, len(conflicts), 4 * limit):
-        for example in _answered(study, conflicts[start : start + 4 * limit], known):
-            if len(found[example.side]) < limit:
-                found[example.side].append(example)
+        answered = _answered(study, conflicts[start : start + 4 * limit], known)
+        for side, examples in found.items():
+            own = [example for example in answered if example.side == side]
+            examples += _confirmed(study, own[: 2 * (limit - len(examples))])
+            del examples[limit:]
         # A side that has not come up yet is too rare to fill.
         if all(len(examples) in (0, limit) for examples in found.values()):
             break
     return found
+
+
+def _confirmed(study: Study, examples: list[Example]) -> list[Example]:
+    """Those whose next token really is the answer's: text can encode in more than one way."""
+    job = Job([[example.tokens for example in examples]], 1, lambda _: True)
+    following = zip(examples, generate(study.model, job), strict=True)
+    return [example for example, tokens in following if tokens == [example.predicted]]
+
+
+def _drops_space(tokenizer: Any) -> bool:
+    """Whether decoding loses a text's leading space, as SentencePiece's does."""
+    one, two = (tokenizer.encode(text, add_special_tokens=False) for text in ("a", "a a"))
+    return not tokenizer.decode(two[len(one) :]).startswith(" ")
 
 
 def _answered(study: Study, conflicts: Sequence[Conflict], known: dict[Fact, str]) -> list[Example]:
@@ -62,10 +79,13 @@ def _answered(study: Study, conflicts: Sequence[Conflict], known: dict[Fact, str
         side = key.verdict(conflict.fact, conflict.counterfactual, output)
         if side == "other":
             continue
+        prompt = study.wrap(conflict.prompt())
+        if _drops_space(study.tokenizer) and not (prompt[-1].isspace() or output[0].isspace()):
+            output = f" {output}"
         # Many models first restate the question. Keep that, so that the name comes next.
         start = key.answer_start(conflict.fact, output)
         lead = output[:start].removesuffix(" ")
-        text, space = study.wrap(conflict.prompt()) + lead, output[len(lead) : start]
+        text, space = prompt + lead, output[len(lead) : start]
         other: Source = "context" if side == "memory" else "memory"
         rival = conflict.counterfactual if side == "memory" else known[conflict.fact]
         pair = PatchPair(text, text, space + output[start:], space + rival)

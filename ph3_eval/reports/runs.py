@@ -11,11 +11,13 @@ from pydantic import Field, TypeAdapter
 
 from ph3_eval.errors import PH3Error
 from ph3_eval.heads.mask import Mask
+from ph3_eval.search.settings import Search
 
 Scores = dict[str, dict[str, float]]  # by subject or question, then by metric
 
 _SCORES = TypeAdapter(dict[str, dict[str, Annotated[float, Field(ge=0, le=1)]]])
 _RESULTS_NAME = re.compile(r"^results|_\d{4}-\d\d-\d\dT")
+_NOT_FINAL = re.compile(r"\.dev|\.draft-.*")  # lm-eval's folder for ./model starts with a dot too
 _METHOD_NAMES = {"ph3": "PH3", "gradient": "Gradient"}
 # Arguments that name the model or the method, or that cannot change a score.
 _NOT_CONDITIONS = {
@@ -47,7 +49,7 @@ def find_results(folder: Path) -> list[Path]:
     if not folder.exists():
         raise PH3Error(f"{folder} does not exist. Give the folder that holds the results.")
     found = [folder] if folder.is_file() else sorted(folder.rglob("*.json"))
-    return [p for p in found if not any(part[0] == "." for part in p.relative_to(folder).parts)]
+    return [p for p in found if not any(map(_NOT_FINAL.fullmatch, p.relative_to(folder).parts))]
 
 
 def read_runs(path: Path) -> list[Run]:
@@ -59,7 +61,9 @@ def read_runs(path: Path) -> list[Run]:
         return list(_runs(path, data))
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else str(error).splitlines()[0]
-        raise PH3Error(f"{path} is damaged ({cause}). Delete it, and run it again.") from None
+        raise PH3Error(
+            f"{path} is damaged, or is not lm-eval's ({cause}). Move it out of the folder."
+        ) from None
 
 
 def _short(text: str) -> str:
@@ -123,6 +127,10 @@ def _method(
         name = steering["mask"]["name"] or _short(mask.sha256)
         if name.endswith(".json") or not mask.method:
             notes.append(Path(name).name)
+        recipe = mask.recipe or {}
+        if recipe.get("task", Search.task) != Search.task:
+            notes.append(f"made on {recipe['task']}")
+        notes += ["made with the chat template"] * bool(recipe.get("chat_template"))
         method = _METHOD_NAMES.get(mask.method or "", mask.method or "Mask")
         parts.append((f"{method} ({', '.join(notes)})" if notes else method, mask.target or ""))
     if decoding := steering.get("decoding"):

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from ph3_eval.errors import PH3Error
-from ph3_eval.heads.layout import Model
+from ph3_eval.heads.layout import Model, refuse
 
 Encode = Callable[[str], list[int]]
 
@@ -54,6 +54,8 @@ def encode_pair(pair: PatchPair, tokenizer: Any, encode: Encode | None = None) -
 def check_pairs(model: Model, pairs: Sequence[EncodedPair]) -> None:
     if not pairs:
         raise PH3Error("There are no pairs to score heads on.")
+    if any(adapter.is_prompt_learning for adapter in getattr(model, "peft_config", {}).values()):
+        raise refuse(model, "its adapter adds virtual tokens, which head scoring cannot follow")
     limit = getattr(model.config.get_text_config(), "max_position_embeddings", None)
     longest = max(max(len(pair.clean), len(pair.corrupted)) for pair in pairs)
     if limit and longest > limit:
