@@ -16,6 +16,7 @@ from benchmarks.timing import peak_rate
 
 RACES = {
     "conflicts": generation.conflicts,
+    "larger": generation.larger,
     "long": generation.long_prompts,
     "others": generation.others,
     "mask-cost": generation.mask_cost,

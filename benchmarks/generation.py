@@ -66,12 +66,25 @@ def conflicts(repeats: int, limit: int) -> Iterator[Line]:
         ours.generate_until(requests[:2], True)
         line = _race(work, ours, requests, [16, 32, 64], repeats, "2.5")
         yield line
-        # One at a time, the cost of a request does not depend on the others.
-        hf, parts = HFLM(ours.model, tokenizer=ours.tokenizer), 7
-        times = [seconds(partial(hf.generate_until, requests[i::parts], True)) for i in range(3)]
-        sampled = sum(len(requests[i::parts]) for i in range(3))
-        theirs = sum(times) * len(requests) / sampled
-        yield Line(work, name, "`hf`, no batch flag", theirs, line.ours, "10", f"{sampled} timed")
+        yield _unbatched(work, ours, requests, line.ours)
+
+
+def _unbatched(work: str, ours: PH3LM, requests: list[Any], our_time: float) -> Line:
+    """One at a time, a request's cost does not depend on the others, so time a sample."""
+    hf, step = HFLM(ours.model, tokenizer=ours.tokenizer), max(3, len(requests) // 23 | 1)
+    sample = [request for start in range(3) for request in requests[start::step]]
+    theirs = seconds(partial(hf.generate_until, sample, True)) * len(requests) / len(sample)
+    model = ours.model.name_or_path
+    return Line(work, model, "`hf`, no batch flag", theirs, our_time, "10", f"{len(sample)} timed")
+
+
+def larger(repeats: int, limit: int) -> Iterator[Line]:
+    """Twice the requests, where less of the time goes on the last few rows of a batch."""
+    requests = conflict_requests(2 * limit)
+    work, ours = f"`ph3_conflicts`, {len(requests)} requests", PH3LM(SMOL, dtype="float32")
+    (taken,) = in_turn(repeats, partial(ours.generate_until, requests, True))
+    yield _unbatched(work, ours, requests, taken)
+    yield _race(f"{work}, bfloat16", PH3LM(SMOL, dtype="bfloat16"), requests, [32, 64], repeats)
 
 
 def long_prompts(repeats: int, limit: int) -> Iterator[Line]:

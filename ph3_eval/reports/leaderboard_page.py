@@ -24,7 +24,7 @@ def page(tables: Sequence[Table]) -> str:
             for row in table.rows
             if row.run.mask and row.run.mask.scores
         }
-        titled = ((f"{m.method} towards {m.target}, k = {m.k}", m) for m in masks.values())
+        titled = ((f"{m.method} towards {m.target}, k = {m.k or 0:g}", m) for m in masks.values())
         models.append(
             {
                 "name": name,
