@@ -43,6 +43,7 @@ def _extraction(result: dict[str, list[float]]) -> Figure:
 
 
 def _flow(result: dict[str, list[float]]) -> Figure:
+    result = dict(sorted(result.items()))  # so that an element has one colour in every figure
     return _curves(result, "Middle layer of the window", "Relative change in probability (%)")
 
 
