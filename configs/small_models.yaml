@@ -1,22 +1,5 @@
-# The comparisons in docs/leaderboard.md.
+# The conflict tasks in docs/leaderboard.md.
 - models: [HuggingFaceTB/SmolLM2-360M]
   dtype: bfloat16
 - models: [openai-community/gpt2, EleutherAI/pythia-410m]
   dtype: float32
-- models: [openai-community/gpt2]
-  dtype: float32
-  tasks: [ph3_nq]
-  methods: &table3
-    - base
-    - prompt-context
-    - cad
-    - gradient-context
-    - context:k=1
-    - context:k=3
-    - context:k=3+prompt
-    - context:k=5
-- models: [HuggingFaceTB/SmolLM2-360M]
-  dtype: bfloat16
-  tasks: [ph3_nq]
-  methods: *table3
-  limit: 300

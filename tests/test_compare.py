@@ -59,6 +59,11 @@ def test_the_papers_configuration_runs_on_a_stand_in(
     assert command(f"leaderboard {tmp_path}/out") == table
 
 
+@pytest.mark.parametrize("path", sorted(CONFIGS.iterdir()), ids=lambda path: path.name)
+def test_every_configuration_is_valid(path):
+    assert all(each.models for each in read_plan(path, {}))
+
+
 def test_alpha_is_the_best_on_dev(command, toy_model, toy_task, tmp_path):
     command(
         f"compare {toy_model} --methods cad --tasks {toy_task} --mask-task {toy_task} "
