@@ -31,7 +31,12 @@ def words(text: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(unicodedata.normalize("NFC", folded).translate(_LETTERS)))
 
 
+def holds(text: tuple[str, ...], name: tuple[str, ...]) -> bool:
+    """Whether a name's words stand together among those of a text."""
+    return bool(name) and f" {' '.join(name)} " in f" {' '.join(text)} "
+
+
 def overlap(first: str, second: str) -> bool:
     """Whether one name stands whole inside the other, as Sudan does in South Sudan."""
-    short, long = sorted((f" {' '.join(words(name))} " for name in (first, second)), key=len)
-    return short in long
+    one, other = words(first), words(second)
+    return holds(one, other) or holds(other, one)

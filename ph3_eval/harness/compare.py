@@ -90,8 +90,11 @@ class _ModelRuns:
 
     def run(self, comparisons: Sequence[Comparison]) -> list[Path]:
         paths = []
+        plan = [(each, self._applicable_methods(each)) for each in comparisons]
+        for each, methods in plan:
+            self._check_mask_task(each, methods)
         with self._lm.remembering():
-            for each, methods in [(each, self._methods(each)) for each in comparisons]:
+            for each, methods in plan:
                 for method in tqdm(methods, self._spec.name, unit="method", disable=not is_main()):
                     self._make_missing_mask(method, each)
                     for name in each.tasks:
@@ -104,29 +107,31 @@ class _ModelRuns:
         chosen = {"instruction": method.instruction, "split": split}
         return load_tasks([name], self._spec.arguments() | _metadata(each) | chosen)
 
-    def _methods(self, each: Comparison) -> list[Method]:
-        """The methods that apply to this model, known before any work is done."""
+    def _applicable_methods(self, each: Comparison) -> list[Method]:
+        """One that cannot apply to this model is left out of `all`, and refused if it is named."""
         methods = parse_methods(each.methods)
-        if not (packable(self._lm.model) and self._lm.options.fast):
-            problem = (
-                f"CAD and AdaCAD cannot apply to {self._spec.name}: they need the fast decoder."
-            )
-            if any(method.decoding for method in methods) and "all" not in each.methods:
-                raise PH3Error(problem)
-            if "all" in each.methods:
-                _say(problem)
-            methods = [method for method in methods if not method.decoding]
-        wanted = each.mask_task and load_conflict_task(each.mask_task).task_name
-        for method in methods if wanted else ():
-            if (path := self._stored(method)) and (load_mask(path).recipe or {}).get(
-                "task"
-            ) != wanted:
+        plain = [method for method in methods if not method.decoding]
+        if plain == methods or (packable(self._lm.model) and self._lm.options.fast):
+            return methods
+        problem = f"CAD and AdaCAD cannot apply to {self._spec.name}: they need the fast decoder."
+        if "all" not in each.methods:
+            raise PH3Error(problem)
+        _say(problem)
+        return plain
+
+    def _check_mask_task(self, each: Comparison, methods: Sequence[Method]) -> None:
+        """Refuse a stored mask that was not made on the task that the user asked for."""
+        if not each.mask_task:
+            return
+        wanted = load_conflict_task(each.mask_task).task_name
+        for method in methods:
+            path = self._stored(method)
+            if path and (load_mask(path).recipe or {}).get("task") != wanted:
                 raise PH3Error(
                     f"The stored {method.mask} mask, {path}, was not made on {wanted}. Make one "
                     f"with `ph3-eval mask --task {each.mask_task} --out FILE`, and give FILE to "
                     "--methods."
                 )
-        return methods
 
     def _stored(self, method: Method) -> Path | None:
         if method.mask not in NAMES:

@@ -15,6 +15,7 @@ from torch import Tensor
 from ph3_eval.decoding.budget import Budget
 from ph3_eval.decoding.greedy import Job, generate
 from ph3_eval.decoding.packing import packable
+from ph3_eval.decoding.tokens import encode_prompt
 
 # Settings that greedy decoding either ignores or heeds in the same way.
 _HARMLESS = {
@@ -45,11 +46,8 @@ class Settings:
     def of(cls, lm: HFLM, gen_kwargs: dict[str, Any]) -> Self:
         asked = normalize_gen_kwargs(gen_kwargs, lm.max_gen_toks)
         end_text = lm.tok_decode(lm.eot_token_id, skip_special_tokens=False)
-        stops, max_tokens = (
-            handle_stop_sequences(asked.pop("until"), end_text),
-            asked["max_gen_toks"],
-        )
-        del asked["max_gen_toks"]
+        stops = handle_stop_sequences(asked.pop("until"), end_text)
+        max_tokens = asked.pop("max_gen_toks")
         own = lm.model.generation_config.to_diff_dict()
         own.pop("max_length", None)  # HFLM always gives its own
         merged = own | asked
@@ -67,9 +65,7 @@ class Settings:
 
 def encode(lm: HFLM, prompt: str) -> list[int]:
     """The tokens that `HFLM.generate_until` would feed, before any truncation."""
-    has_bos = bool(lm.tokenizer.bos_token) and prompt.startswith(lm.tokenizer.bos_token)
-    add = False if has_bos else lm.add_bos_token is None or lm.add_bos_token
-    return list(lm.tok_encode(prompt, add_special_tokens=add))
+    return encode_prompt(lm.tokenizer, prompt, lm.add_bos_token is None or lm.add_bos_token)
 
 
 def budget_for(lm: HFLM, batch_tokens: int | None) -> Budget:

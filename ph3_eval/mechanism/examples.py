@@ -74,13 +74,14 @@ def _drops_space(tokenizer: Any) -> bool:
 
 def _answered(study: Study, conflicts: Sequence[Conflict], known: dict[Fact, str]) -> list[Example]:
     key, examples = study.relation.key, []
+    drops_space = _drops_space(study.tokenizer)
     outputs = study.answers([conflict.prompt() for conflict in conflicts])
     for conflict, output in zip(conflicts, outputs, strict=True):
         side = key.verdict(conflict.fact, conflict.counterfactual, output)
         if side == "other":
             continue
         prompt = study.wrap(conflict.prompt())
-        if _drops_space(study.tokenizer) and not (prompt[-1].isspace() or output[0].isspace()):
+        if drops_space and not (prompt[-1].isspace() or output[0].isspace()):
             output = f" {output}"
         # Many models first restate the question. Keep that, so that the name comes next.
         start = key.answer_start(conflict.fact, output)

@@ -10,7 +10,7 @@ from typing import Annotated
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
-from ph3_eval.conflicts.text import words
+from ph3_eval.conflicts.text import holds, words
 from ph3_eval.errors import PH3Error, describe
 
 PASSAGES = 5
@@ -37,8 +37,8 @@ class Question(_Record):
         """As the file says or, where it does not, whether an answer's words stand in the text."""
         if passage.has_answer is not None:
             return passage.has_answer
-        text = f" {' '.join(words(passage.text))} "
-        return any(f" {' '.join(name)} " in text for name in map(words, self.answers) if name)
+        text = words(passage.text)
+        return any(holds(text, words(answer)) for answer in self.answers)
 
 
 def _records(text: str) -> Iterator[tuple[str, object]]:

@@ -3,11 +3,13 @@
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor
 
+from ph3_eval.decoding.tokens import encode_prompt
 from ph3_eval.errors import PH3Error
 from ph3_eval.heads.layout import Model, refuse
 
@@ -32,11 +34,7 @@ class EncodedPair:
 
 
 def encode_pair(pair: PatchPair, tokenizer: Any, encode: Encode | None = None) -> EncodedPair:
-    def with_one_bos(text: str) -> list[int]:
-        has_bos = bool(tokenizer.bos_token) and text.startswith(tokenizer.bos_token)
-        return list(tokenizer.encode(text, add_special_tokens=not has_bos))
-
-    encode = encode or with_one_bos
+    encode = encode or partial(encode_prompt, tokenizer)
     clean, corrupted = encode(pair.clean), encode(pair.corrupted)
 
     def first_token(text: str) -> int:
