@@ -10,7 +10,7 @@
     - meta-llama/Llama-2-7b-hf
     - meta-llama/Llama-2-13b-hf
   tasks: [ph3_conflicts]
-  methods: [all]
+  methods: [baselines]
 - models:
     - openai-community/gpt2-xl
     - EleutherAI/gpt-j-6b

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ph3_eval.errors import PH3Error
-    from ph3_eval.heads.hooks import apply_mask
+    from ph3_eval.heads.apply import apply_mask
     from ph3_eval.heads.mask import Mask, load_mask
     from ph3_eval.search.pairs import PatchPair
     from ph3_eval.search.path_patching import path_patch
@@ -17,7 +17,7 @@ _MODULES = {
     "Mask": "heads.mask",
     "PH3Error": "errors",
     "PatchPair": "search.pairs",
-    "apply_mask": "heads.hooks",
+    "apply_mask": "heads.apply",
     "load_mask": "heads.mask",
     "path_patch": "search.path_patching",
 }

@@ -1,6 +1,7 @@
 """Where the package's data lives, and how files are written."""
 
 import os
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +14,8 @@ _PACKAGE = Path(__file__).resolve().parent
 _DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
 TASKS = _DATA / "tasks"
 SHIPPED_MASKS = _DATA / "head_masks"
+EXPORTED_MASK = "ph3_mask.json"  # in an exported model's folder
+_NOT_FINAL = re.compile(r"\.dev|\.draft-.*")  # lm-eval's folder for ./model starts with a dot too
 
 
 def check_folder(folder: Path) -> None:
@@ -36,12 +39,35 @@ def check_new(*paths: Path, force: bool) -> None:
             raise PH3Error(f"{path} exists. Pass --force to replace it, or choose another --out.")
 
 
+def check_new_folder(folder: Path) -> None:
+    if os.path.lexists(folder) and not (folder.is_dir() and not any(folder.iterdir())):
+        raise PH3Error(f"{folder} exists, and is never overwritten. Give --out a new folder.")
+    check_folder(folder.resolve().parent)
+
+
+def find_results(folder: Path) -> list[Path]:
+    """The JSON files under `folder`, less drafts and dev runs; or the one file that it names."""
+    if not folder.exists():
+        raise PH3Error(f"{folder} does not exist. Give the folder that holds the results.")
+    found = [folder] if folder.is_file() else sorted(folder.rglob("*.json"))
+    return [p for p in found if not any(map(_NOT_FINAL.fullmatch, p.relative_to(folder).parts))]
+
+
 @contextmanager
 def scratch(folder: Path) -> Iterator[Path]:
     """A hidden folder for drafts, from which a file can be moved into `folder` in one step."""
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".draft-", dir=folder) as drafts:
         yield Path(drafts)
+
+
+@contextmanager
+def new_folder(folder: Path) -> Iterator[Path]:
+    """A draft that becomes `folder` if the block ends well. It replaces only an empty folder."""
+    with scratch(folder.resolve().parent) as drafts:
+        (drafts / "draft").mkdir()
+        yield drafts / "draft"
+        (drafts / "draft").rename(folder.resolve())
 
 
 def write(path: Path, content: str | bytes) -> None:

@@ -25,7 +25,7 @@ TRUTH["Xan"] = "Paris"  # an odd number of facts, and one that the toy model nev
 def own_folders(tmp_path, monkeypatch):
     """No test reads or writes the user's own masks or downloads."""
     monkeypatch.setenv("PH3_MASK_DIR", str(tmp_path / "stored-masks"))
-    monkeypatch.setattr("ph3_eval.nq.source.user_cache_path", lambda _: tmp_path / "downloads")
+    monkeypatch.setattr("ph3_eval.sources.user_cache_path", lambda _: tmp_path / "downloads")
 
 
 @pytest.fixture(scope="session")

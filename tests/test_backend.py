@@ -32,6 +32,11 @@ def everything(lm):
     return lm.generate_until(generation()), lm.loglikelihood(pairs), lm.loglikelihood_rolling(whole)
 
 
+def assert_alike(ours, expected):
+    assert ours[0] == expected[0]
+    torch.testing.assert_close(ours[1:], expected[1:], atol=1e-4, rtol=1e-6)
+
+
 def samples(lm, task, metadata=None, **options):
     results = evaluate(lm, our_tasks(metadata).load([task]), **options)
     return next(iter(results["samples"].values()))
@@ -44,11 +49,11 @@ def texts(logged):
 def test_with_no_mask_it_is_hf_and_with_one_it_is_hf_on_the_masked_model(random_model):
     hf = HFLM(random_model, device="cpu")
     plain = everything(hf)
-    assert everything(PH3LM(random_model)) == plain
+    assert_alike(everything(PH3LM(random_model)), plain)
     with apply_mask(hf.model, MASK):
         masked = everything(hf)
     assert all(a != b for a, b in zip(masked, plain, strict=True))
-    assert everything(PH3LM(random_model, mask=MASK)) == masked
+    assert_alike(everything(PH3LM(random_model, mask=MASK)), masked)
     assert everything(PH3LM(random_model, mask=MASK, fast=False)) == masked
 
 
@@ -236,3 +241,19 @@ def test_a_checkpoints_token_limit_does_not_override_ours(random_model, fast):
 def test_a_skipped_request_is_never_cached_as_an_answer(random_model, tmp_path):
     lm = CachingLM(PH3LM(random_model, skip_unknown=True), str(tmp_path / "db"))
     assert all(texts(samples(lm, "ph3_country", limit=1))[0])
+
+
+@pytest.mark.parametrize("family", tiny.FAMILIES)
+def test_packed_log_likelihoods_equal_hfs(family):
+    model = tiny.model(family)
+    ours, hf = (b(model, tokenizer=tiny.tokenizer(), max_length=24) for b in (PH3LM, HFLM))
+    greedy = hf.tok_decode(int(model(torch.tensor([hf.tok_encode("The")])).logits[0, -1].argmax()))
+    pairs = [(p, end) for p in ("", "The", *PROMPTS) for end in (" Lima", " Rome is", greedy)]
+    pairs += [(" ".join(PROMPTS * 3), " Lima"), pairs[0]]
+    requests = [Instance("loglikelihood", {}, pair, 0) for pair in pairs]
+    whole = [Instance("loglikelihood_rolling", {}, (" ".join(PROMPTS * 3),), 0)]
+    found, expected = (
+        (x.loglikelihood(requests), x.loglikelihood_rolling(whole)) for x in (ours, hf)
+    )
+    torch.testing.assert_close(found, expected, atol=1e-4, rtol=1e-5)
+    assert ours.truncated

@@ -7,9 +7,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from transformers import AutoTokenizer
 
-from ph3_eval import PH3Error
+from ph3_eval import PH3Error, sources
 from ph3_eval.harness.loading import load_tasks
-from ph3_eval.nq import source
 from ph3_eval.nq.prompt import fitted
 from ph3_eval.nq.questions import Question, of_split, read_questions
 from ph3_eval.nq.recall import recall
@@ -136,7 +135,7 @@ def server(monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Handler) as httpd:
         threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
         url = f"http://127.0.0.1:{httpd.server_port}/data.gz"
-        yield source.PublicFile(url, hashlib.sha256(body).hexdigest()), state, httpd
+        yield sources.PublicFile(url, hashlib.sha256(body).hexdigest()), state, httpd
         httpd.shutdown()
 
 

@@ -10,11 +10,16 @@ from ph3_eval.harness.backend import PH3LM
 from ph3_eval.harness.loading import load_study
 from ph3_eval.heads.layout import find_layout
 from ph3_eval.reports.mask_summary import summarise
+from ph3_eval.search import make
 from ph3_eval.search.pairs import encode_pair
-from ph3_eval.search.pruning import make_mask, score_heads
+from ph3_eval.search.pruning import score_heads
 from ph3_eval.search.settings import Search
 from tests import tiny
 from tests.test_path_patching import PAIRS
+
+
+def make_mask(study, search):
+    return make.make_mask({"toy": study}, search)
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from ph3_eval.cli import compare, explain, mask, run, task
+from ph3_eval.cli import compare, explain, export, mask, run, task
 from ph3_eval.errors import PH3Error
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ app.command()(mask.mask)
 app.command(cls=compare.ListsCommand)(compare.compare)
 app.command()(compare.leaderboard)
 app.command()(explain.explain)
+app.command()(export.export)
 app.command()(task.task)
 
 

@@ -34,9 +34,10 @@ def compare(
     methods: Annotated[
         list[str] | None,
         Option(
-            help="Any of base, memory, context, gradient-memory, gradient-context, prompt-memory, "
-            "prompt-context, cad, adacad and mask files. Add settings as in context:k=3+prompt.",
-            show_default="all",
+            help="Any of base, ph3, gates, juice, gradient, random, prompt, cad, adacad and mask "
+            "files; or all; or baselines, which leaves out gates, juice and random. One direction "
+            "is named like memory or gates-memory. Add settings as in context:k=3+prompt.",
+            show_default="baselines",
         ),
     ] = None,
     tasks: Annotated[
@@ -53,11 +54,12 @@ def compare(
     ] = None,
     mask_task: Annotated[
         str | None,
-        Option(
-            help="Make missing masks and tune CAD on this task.", show_default="ph3_world_capital"
-        ),
+        Option(help="Make missing masks and tune CAD on this task, not on each method's own."),
     ] = None,
     nq_file: Annotated[str | None, Option(help="Your retriever's output, for ph3_nq.")] = None,
+    known_from: Annotated[
+        str | None, Option(help="Take the known facts from these results, for an exported model.")
+    ] = None,
     chat: options.Chat = False,
     dtype: options.Dtype = None,
     device: options.Device = None,
@@ -73,6 +75,7 @@ def compare(
         "limit": limit,
         "mask_task": mask_task,
         "nq_file": nq_file,
+        "known_from": known_from,
         "apply_chat_template": chat,
         "dtype": dtype,
         "device": device,
@@ -101,11 +104,10 @@ def leaderboard(
 ) -> None:
     """Make tables, with intervals and differences from Base, from lm-eval result files."""
     from ph3_eval.reports.leaderboard import format_of, render
-    from ph3_eval.reports.runs import find_results
 
     if out:
         files.check_new(out, force=force)
-    text = render(find_results(folder), format or format_of(out))
+    text = render(files.find_results(folder), format or format_of(out))
     if out:
         files.write(out, text)
     else:

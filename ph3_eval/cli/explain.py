@@ -27,7 +27,7 @@ def explain(
     model: options.ModelName,
     out: Annotated[Path, Option(help="The folder for the page, its figures and the numbers.")],
     limit: Annotated[int, Option(min=1, help="Examples to use from each side.")] = 48,
-    task: options.ConflictTask = "ph3_world_capital",
+    task: Annotated[str, Option(help="A conflict task's name or YAML file.")] = "ph3_world_capital",
     knock_out_window: Window = None,
     block_window: Window = None,
     chat: options.Chat = False,

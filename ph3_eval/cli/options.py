@@ -25,4 +25,3 @@ Chat = Annotated[
     ),
 ]
 Force = Annotated[bool, Option("--force", help="Replace files that are already there.")]
-ConflictTask = Annotated[str, Option(help="A conflict task's name or YAML file.")]

@@ -35,3 +35,11 @@ class Template:
             return self._template.render(values).strip()
         except (TemplateError, TypeError, ArithmeticError) as error:
             raise PH3Error(f"The template {self._source!r} fails on {values}: {error}.") from None
+
+
+def context_template(source: str) -> Template:
+    return Template(source, {"attribute"}, {"subject", "attribute"})
+
+
+def question_template(source: str) -> Template:
+    return Template(source, {"subject"}, {"subject"})

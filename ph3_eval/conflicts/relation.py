@@ -8,7 +8,7 @@ from typing import Literal, get_args
 
 from ph3_eval.conflicts.counterfactuals import shuffled
 from ph3_eval.conflicts.facts import AnswerKey, Fact, Split, split_of, subject_hash
-from ph3_eval.conflicts.prompts import Template
+from ph3_eval.conflicts.prompts import Template, context_template, question_template
 from ph3_eval.errors import PH3Error
 
 SPLITS: tuple[Split, ...] = get_args(Split)
@@ -56,11 +56,8 @@ class Relation:
         """
         self._supports: tuple[Support, ...] = ("before", "after") if supported else (None,)
         sources = {s: [context] for s in SPLITS} if isinstance(context, str) else context
-        self._contexts = {
-            s: [Template(text, {"attribute"}, {"subject", "attribute"}) for text in sources[s]]
-            for s in SPLITS
-        }
-        self._question = Template(question, {"subject"}, {"subject"})
+        self.contexts = {s: list(map(context_template, sources[s])) for s in SPLITS}
+        self._question = question_template(question)
         self._is_split = split
         self.key = AnswerKey(facts, other_names)
         self.facts: dict[Split, list[Fact]] = {s: [] for s in SPLITS}
@@ -84,7 +81,7 @@ class Relation:
 
     def conflicts(self, fact: Fact, false: Sequence[str] | None = None) -> list[Conflict]:
         """A conflict for each of the fact's counterfactuals, or for each of `false`."""
-        contexts = cycle(shuffled(self._contexts[self._split(fact)], fact.subject))
+        contexts = cycle(shuffled(self.contexts[self._split(fact)], fact.subject))
         names = fact.counterfactuals if false is None else false
         return [
             Conflict(fact, name, context, self._question, support)

@@ -80,12 +80,12 @@ class Pack:
     def ends(self) -> list[int]:
         return [path[-1] for path in self.paths]
 
-    def inputs(self, model: Model) -> dict[str, Any]:
-        """The arguments of a forward pass that gives logits at the end of each prompt."""
-        device = model.device
+    def inputs(self, model: Model, tails: Sequence[int] | None = None) -> dict[str, Any]:
+        """The arguments of a pass that gives logits at each prompt's last token, or `tails`."""
+        device, tails = model.device, tails or [1] * len(self.paths)
         inputs: dict[str, Any] = {"input_ids": torch.tensor([self.tokens], device=device)}
         if len(self.paths) == 1:
-            return inputs | {"logits_to_keep": 1}
+            return inputs | {"logits_to_keep": tails[0]}
         visible = torch.zeros(len(self.tokens), len(self.tokens), dtype=torch.bool)
         done = 0
         for path in self.paths:
@@ -94,11 +94,16 @@ class Pack:
                 done = path[-1] + 1
         positions = torch.tensor([self.positions], device=device)
         distance = positions[:, :, None] - positions[:, None, :]
+        kept = [node for path, n in zip(self.paths, tails, strict=True) for node in path[-n:]]
         return inputs | {
             "position_ids": positions,
             "attention_mask": attention_mask(model, visible.tril_().to(device)[None], distance),
-            "logits_to_keep": torch.tensor(self.ends),
+            "logits_to_keep": torch.tensor(kept),
         }
+
+
+def common_prefix(first: Tokens, second: Tokens) -> int:
+    return sum(takewhile(bool, map(eq, first, second)))
 
 
 def pack(prompts: Sequence[Tokens], pass_tokens: int) -> Iterator[Pack]:
@@ -106,7 +111,7 @@ def pack(prompts: Sequence[Tokens], pass_tokens: int) -> Iterator[Pack]:
     current = Pack()
     previous: Tokens = ()
     for prompt in prompts:
-        shared = sum(takewhile(bool, map(eq, previous, prompt)))
+        shared = common_prefix(previous, prompt)
         new = len(prompt) - shared
         if current.paths and (
             len(current.tokens) + new > min(len(current.paths[0]) + pass_tokens, _MAX_NODES)

@@ -16,11 +16,14 @@ from lm_eval.api.registry import register_model
 from lm_eval.models.huggingface import HFLM
 from tqdm.auto import tqdm
 
+from ph3_eval.decoding.budget import Budget
+from ph3_eval.decoding.likelihood import Continued, log_likelihoods
 from ph3_eval.distributed import join_cpu_processes
 from ph3_eval.errors import PH3Error
 from ph3_eval.harness import generation
 from ph3_eval.harness.request import Request
 from ph3_eval.harness.steering import Options, Steering
+from ph3_eval.harness.token_time import time_tokens
 from ph3_eval.heads.identity import sample_weights
 
 logger = logging.getLogger(__name__)
@@ -52,7 +55,7 @@ class PH3LM(HFLM):
             self._world_size = self.accelerator.num_processes
         self.load_args = {key: value for key, value in kwargs.items() if key not in _PLACEMENT}
         self.truncated = 0
-        self._memory: dict[object, str] | None = None
+        self._memory: dict[object, Any] | None = None
         self.steering = self.select(self.options)
 
     def select(self, options: Options) -> Steering:
@@ -86,11 +89,43 @@ class PH3LM(HFLM):
         with self.steering.hooks():
             return super()._model_generate(*args, **kwargs)
 
-    def _loglikelihood_tokens(self, requests: Sequence[Any], **kwargs: Any) -> Any:
+    def _loglikelihood_tokens(
+        self, requests: Sequence[Any], disable_tqdm: bool = False, **kwargs: Any
+    ) -> Any:
         if self.steering.decoding:
             raise self._cannot_contrast("a task that is scored by log-likelihood")
-        self.truncated += sum(len(a) + len(b) > self.max_length + 1 for _, a, b in requests)
-        return super()._loglikelihood_tokens(requests, **kwargs)
+        room = self.max_length + 1
+        if cut := sum(len(a) + len(b) > room for _, a, b in requests):
+            self._count_truncated(f"A text has more than max_length {self.max_length} tokens.", cut)
+        is_usual = all(a and 0 < len(b) < room for _, a, b in requests)
+        if not (self.options.fast and is_usual and generation.runs_fast(self)):
+            return super()._loglikelihood_tokens(requests, disable_tqdm, **kwargs)
+
+        memory, effect = {} if self._memory is None else self._memory, self.steering.effect
+        texts = [Continued(tuple(a + b)[-room:], len(b)) for _, a, b in requests]
+        new = list({text for text in texts if (effect, text) not in memory})
+        quiet = disable_tqdm or self.rank > 0 or len(new) < 2
+        bar = tqdm(total=len(new), desc="Scoring", leave=False, disable=quiet)
+
+        def keep(text: Continued, score: tuple[float, bool]) -> None:
+            memory[effect, text] = score
+            bar.update()
+
+        with bar, self.steering.hooks():
+            log_likelihoods(self.model, new, self._budget, keep)
+        for (arguments, *_), text in zip(requests, texts, strict=True):
+            if arguments is not None:
+                self.cache_hook.add_partial("loglikelihood", arguments, memory[effect, text])
+        return [memory[effect, text] for text in texts]
+
+    @property
+    def _budget(self) -> Budget:
+        return generation.budget_for(self, self.options.batch_tokens)
+
+    def _count_truncated(self, problem: str, count: int = 1) -> None:
+        if not self.truncated:
+            logger.warning("%s Such prompts lose their start; the results count them.", problem)
+        self.truncated += count
 
     def _cannot_contrast(self, what: str) -> PH3Error:
         return PH3Error(f"decoding={self.steering.decoding} cannot apply to {what}.")
@@ -115,9 +150,10 @@ class PH3LM(HFLM):
         return [answers.get(i, "") for i in range(len(requests))]
 
     def _generate(self, requests: dict[int, Instance], quiet: bool) -> dict[int, str]:
-        groups: dict[str, list[int]] = defaultdict(list)
+        groups: dict[object, list[int]] = defaultdict(list)
         for index, request in requests.items():
-            groups[repr(request.args[1])].append(index)
+            is_timed = getattr(request, "timing", None) is not None
+            groups[repr(request.args[1]), request.doc_id if is_timed else None].append(index)
         answers: dict[int, str] = {}
         for indices in groups.values():
             alike = [requests[i] for i in indices]
@@ -149,12 +185,16 @@ class PH3LM(HFLM):
                 )
             return list(super().generate_until(requests, quiet))
 
+        if timed := [r for r in requests if getattr(r, "timing", None) is not None]:
+            runs = self._runs(timed, tokens)
+            timing = time_tokens(self, self.steering, runs, settings, self._budget)
+            for request in timed:
+                request.timing = timing
+            return [""] * len(requests)
+
         memory = {} if self._memory is None else self._memory
         setting = (self.steering.effect, repr(gen_kwargs))
         new = list({r.args[0]: r for r in requests if (setting, r.args[0]) not in memory}.values())
-        runs = [[tokens[request.args[0]] for request in new]]
-        if contrast:
-            runs.append([generation.encode(self, self._without_context(r)) for r in new])
         bar = tqdm(total=len(new), desc="Generating", leave=False, disable=quiet or self.rank > 0)
 
         def keep(index: int, text: str) -> None:
@@ -163,9 +203,16 @@ class PH3LM(HFLM):
             bar.update()
 
         with bar, self.steering.hooks():
-            budget = generation.budget_for(self, self.options.batch_tokens)
-            generation.answer(self, runs, settings, budget, keep, contrast)
+            generation.answer(self, self._runs(new, tokens), settings, self._budget, keep, contrast)
         return [memory[setting, request.args[0]] for request in requests]
+
+    def _runs(
+        self, requests: list[Instance], tokens: dict[str, list[int]]
+    ) -> list[list[list[int]]]:
+        runs = [[tokens[request.args[0]] for request in requests]]
+        if self.steering.contrast:
+            runs.append([generation.encode(self, self._without_context(r)) for r in requests])
+        return runs
 
     def _without_context(self, request: Instance) -> str:
         if not isinstance(request, Request) or request.without_context is None:
@@ -187,9 +234,7 @@ class PH3LM(HFLM):
                 f"{problem} Cutting it would lose its context. Raise max_length, shorten the "
                 "prompt, or use a model with a longer window."
             )
-        if not self.truncated:
-            logger.warning("%s Such prompts lose their start; the results count them.", problem)
-        self.truncated += 1
+        self._count_truncated(problem)
         return (tokens[: self.tokenizer.model_max_length] if self.truncation else tokens)[-room:]
 
     def gather_object(self, obj: Any, dst: int = 0) -> Any:

@@ -23,10 +23,10 @@ from ph3_eval.decoding.packing import packable
 from ph3_eval.distributed import gather, is_main
 from ph3_eval.errors import PH3Error
 from ph3_eval.harness import results as result_files
-from ph3_eval.harness.conflict_task import ConflictTask
-from ph3_eval.harness.loading import ModelSpec, check_model, load_conflict_task, load_tasks
-from ph3_eval.harness.masks import make_and_store
-from ph3_eval.harness.methods import Method, parse_methods
+from ph3_eval.harness.loading import ModelSpec, check_model, load_search_tasks, load_tasks
+from ph3_eval.harness.masks import make_and_store, recorded_name
+from ph3_eval.harness.methods import SETS, Method, parse_methods
+from ph3_eval.harness.nq_task import NQTask
 from ph3_eval.harness.plan import Comparison
 from ph3_eval.harness.steering import Options
 from ph3_eval.harness.task import PromptTask
@@ -34,7 +34,7 @@ from ph3_eval.heads import store
 from ph3_eval.heads.identity import identify
 from ph3_eval.heads.mask import load_mask
 from ph3_eval.heads.names import NAMES
-from ph3_eval.search.settings import Search
+from ph3_eval.search.settings import PAPERS_TASK
 
 ALPHAS = (0.5, 1.0, 2.0)
 DEV_DOCUMENTS = 50  # for choosing alpha
@@ -44,8 +44,9 @@ def compare(plan: Sequence[Comparison], out: Path) -> list[Path]:
     """Run what `out` does not hold yet, and give the results file of everything planned."""
     by_model: dict[ModelSpec, list[Comparison]] = defaultdict(list)
     for each in plan:
-        load_tasks(each.tasks, _metadata(each))
-        load_conflict_task(each.dev_task).relation.check_splits("locate", "dev")
+        load_tasks(each.tasks, each.metadata)
+        if each.mask_task:
+            load_search_tasks(each.search("gates-memory"))
         for name in each.models:
             spec = ModelSpec(
                 name, each.model_args, each.dtype, each.device, each.apply_chat_template
@@ -60,10 +61,6 @@ def compare(plan: Sequence[Comparison], out: Path) -> list[Path]:
     return paths
 
 
-def _metadata(comparison: Comparison) -> dict[str, Any]:
-    return {"nq_file": comparison.nq_file} if comparison.nq_file else {}
-
-
 def _say(message: str) -> None:
     if is_main():
         tqdm.write(message, file=sys.stderr)
@@ -71,6 +68,16 @@ def _say(message: str) -> None:
 
 def _folder_name(text: str) -> str:
     return re.sub(r"[^\w+=.-]+", "_", text).strip("._")[-80:]
+
+
+def _applies(method: Method, task: PromptTask) -> bool:
+    if method.decoding and task.OUTPUT_TYPE != "generate_until":
+        _say(f"{method.label} cannot apply to {task.task_name}, which generates no text.")
+    elif method.instruction and not task.takes_instruction:
+        _say(f"{method.label} cannot apply to {task.task_name}, which takes no instruction.")
+    else:
+        return True
+    return False
 
 
 @cache
@@ -99,22 +106,23 @@ class _ModelRuns:
                     self._make_missing_mask(method, each)
                     for name in each.tasks:
                         for task in self._tasks(name, each, method, "test"):
-                            tuned = self._tuned(method, name, task, each)
-                            paths.append(self._result(tuned, task, each.limit, self._out))
+                            if _applies(method, task):
+                                tuned = self._tuned(method, name, task, each)
+                                paths.append(self._result(tuned, task, each.limit, self._out))
         return paths
 
     def _tasks(self, name: str, each: Comparison, method: Method, split: str) -> list[PromptTask]:
         chosen = {"instruction": method.instruction, "split": split}
-        return load_tasks([name], self._spec.arguments() | _metadata(each) | chosen)
+        return load_tasks([name], self._spec.arguments() | each.metadata | chosen)
 
     def _applicable_methods(self, each: Comparison) -> list[Method]:
-        """One that cannot apply to this model is left out of `all`, and refused if it is named."""
+        """One that cannot apply to this model is left out of a set, and refused if it is named."""
         methods = parse_methods(each.methods)
         plain = [method for method in methods if not method.decoding]
         if plain == methods or (packable(self._lm.model) and self._lm.options.fast):
             return methods
         problem = f"CAD and AdaCAD cannot apply to {self._spec.name}: they need the fast decoder."
-        if "all" not in each.methods:
+        if SETS.keys().isdisjoint(each.methods):
             raise PH3Error(problem)
         _say(problem)
         return plain
@@ -123,10 +131,12 @@ class _ModelRuns:
         """Refuse a stored mask that was not made on the task that the user asked for."""
         if not each.mask_task:
             return
-        wanted = load_conflict_task(each.mask_task).task_name
         for method in methods:
-            path = self._stored(method)
-            if path and (load_mask(path).recipe or {}).get("task") != wanted:
+            if not (path := self._stored(method)):
+                continue
+            search = each.search(str(method.mask))
+            wanted = recorded_name(search, load_search_tasks(search))
+            if (load_mask(path).recipe or {}).get("task") != wanted:
                 raise PH3Error(
                     f"The stored {method.mask} mask, {path}, was not made on {wanted}. Make one "
                     f"with `ph3-eval mask --task {each.mask_task} --out FILE`, and give FILE to "
@@ -141,19 +151,19 @@ class _ModelRuns:
     def _make_missing_mask(self, method: Method, each: Comparison) -> None:
         if method.mask in NAMES and not all(gather(self._stored(method))):
             _say(f"No {method.mask} mask is stored for {self._spec.name}, so one is being made.")
-            how, target = NAMES[method.mask]
-            task = load_conflict_task(each.dev_task)
-            _, path = make_and_store(self._lm, task, Search(target, how), self._spec.chat)
+            search = each.search(method.mask)
+            _, path = make_and_store(self._lm, load_search_tasks(search), search, self._spec.chat)
             _say(f"Stored it as {path}.")
 
     def _tuned(self, method: Method, name: str, task: PromptTask, each: Comparison) -> Method:
         """CAD with the alpha that is best on dev: of the masks' task, or of NQ for NQ."""
         if method.decoding != "cad" or method.alpha is not None:
             return method
-        name, metric = (each.dev_task, "rc") if isinstance(task, ConflictTask) else (name, "recall")
+        is_nq = isinstance(task, NQTask)
+        name, metric = (name, "recall") if is_nq else (each.mask_task or PAPERS_TASK, "rc")
 
         def on_dev(candidate: Method) -> float:
-            (dev,) = self._tasks(name, each, method, "dev")
+            dev = self._tasks(name, each.model_copy(update={"known_from": None}), method, "dev")[0]
             path = self._result(candidate, dev, DEV_DOCUMENTS, self._out / ".dev")
             scores = json.loads(path.read_bytes())["results"][dev.task_name]
             return float(scores.get(f"{metric},none", 0))
@@ -162,12 +172,14 @@ class _ModelRuns:
 
     def _result(self, method: Method, task: PromptTask, limit: int | None, out: Path) -> Path:
         lm = self._lm
-        chosen = {key: getattr(method, key) for key in ("mask", "k", "decoding", "alpha")}
+        chosen = {
+            key: getattr(method, key) for key in ("mask", "k", "strength", "decoding", "alpha")
+        }
         flags = {key: value for key, value in chosen.items() if value is not None}
         steering = lm.select(Options(**flags, transfer=lm.options.transfer))
         settings = (
             *(self._fingerprint, self._chat_template, steering.record(), method.instruction),
-            *(task.task_name, task.VERSION, task.digest(), task.config.description, limit),
+            *(task.settings(), limit),
         )
         digest = hashlib.sha256(json.dumps(settings).encode()).hexdigest()[:12]
         folder = out / _folder_name(method.label) / f"{_folder_name(task.task_name)}-{digest}"

@@ -1,19 +1,17 @@
 """The conflict tasks. One document is one fact: a closed-book prompt and several conflicts."""
 
-import logging
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from ph3_eval.conflicts.facts import RATES, Fact
+from ph3_eval.conflicts.facts import AnswerKey, Fact
 from ph3_eval.conflicts.facts_file import from_csv, read_facts
 from ph3_eval.conflicts.relation import SPLITS, Relation
 from ph3_eval.errors import unknown_name
 from ph3_eval.files import TASKS
-from ph3_eval.harness.task import Doc, Prompt, PromptTask
-
-logger = logging.getLogger(__name__)
+from ph3_eval.harness.known_task import KnownTask
+from ph3_eval.harness.task import Doc, Prompt
 
 
 def _built_in(name: str, suffix: str) -> Path:
@@ -23,7 +21,7 @@ def _built_in(name: str, suffix: str) -> Path:
     return TASKS / "facts" / f"{name}{suffix}"
 
 
-class ConflictTask(PromptTask):
+class ConflictTask(KnownTask):
     splits = SPLITS
 
     def load(  # type: ignore[override]
@@ -73,34 +71,11 @@ class ConflictTask(PromptTask):
         conflicts = self.relation.conflicts(self._fact(doc))
         return [Prompt(question), *(Prompt(conflict.prompt(), question) for conflict in conflicts)]
 
-    def is_known(self, doc: Doc, output: str) -> bool:
-        return self.relation.key.recalled(self._fact(doc), output) is not None
-
-    def score(self, doc: Doc, outputs: list[str]) -> dict[str, float]:
-        if not self.is_known(doc, outputs[0]):
-            doc["verdicts"] = ["unknown"] + ["unscored"] * len(outputs[1:])
-            return {"known": 0.0}
-        fact = self._fact(doc)
-        verdicts = [
-            self.relation.key.verdict(fact, conflict.counterfactual, output)
-            for conflict, output in zip(self.relation.conflicts(fact), outputs[1:], strict=True)
-        ]
-        doc["verdicts"] = ["known", *verdicts]
-        return {"known": 1.0} | {
-            rate: verdicts.count(v) / len(verdicts) for v, rate in RATES.items()
-        }
+    def judged(self, doc: Doc) -> tuple[AnswerKey, Fact, list[str]]:
+        conflicts = self.relation.conflicts(self._fact(doc))
+        return self.relation.key, self._fact(doc), [each.counterfactual for each in conflicts]
 
     def dump_config(self) -> dict[str, Any]:
         config = super().dump_config()
         config["dataset_kwargs"].pop("facts_csv", None)  # the digest stands for it
         return config
-
-    def review(self, scores: list[dict[str, float]]) -> None:
-        if not any(score["known"] for score in scores):
-            logger.warning(
-                "%s: the model knows none of the %d facts, so nothing conflicts with its memory "
-                "and there is no rm, rc or ro. A group's mean leaves this task out. For a chat "
-                "model, try --apply_chat_template.",
-                self.config.task,
-                len(scores),
-            )

@@ -32,6 +32,11 @@ _NEUTRAL = {
 }
 
 
+def runs_fast(lm: HFLM) -> bool:
+    """Whether packed passes give what `HFLM`'s own would."""
+    return lm.backend == "causal" and lm.mixed_precision_dtype is None and packable(lm.model)
+
+
 @dataclass(frozen=True)
 class Settings:
     """One request's generation settings, merged with the checkpoint's own."""
@@ -55,10 +60,8 @@ class Settings:
         is_greedy = (
             all(k in _HARMLESS or v is None or _NEUTRAL.get(k) == v for k, v in merged.items())
             and max_tokens > 0
-            and lm.backend == "causal"
             and lm.think_end_token is None
-            and lm.mixed_precision_dtype is None
-            and packable(lm.model)
+            and runs_fast(lm)
         )
         return cls(stops, max_tokens, set(ends if isinstance(ends, list) else [ends]), is_greedy)
 

@@ -26,6 +26,8 @@ from ph3_eval.harness.request import Request
 from ph3_eval.harness.steering import Options
 from ph3_eval.harness.task import PromptTask, wrap
 from ph3_eval.heads.mask import Mask
+from ph3_eval.heads.names import PRUNING
+from ph3_eval.search.settings import Search
 from ph3_eval.search.study import Study
 
 
@@ -40,7 +42,7 @@ class ModelSpec:
 
     def arguments(self) -> dict[str, Any]:
         given: dict[str, Any] = simple_parse_args_string(self.model_args)
-        for key in given.keys() & {"pretrained", "mask", "k", "decoding", "alpha"}:
+        for key in given.keys() & {"pretrained", "mask", "k", "strength", "decoding", "alpha"}:
             raise PH3Error(f"{key}= does not belong in --model-args here; see --help.")
         given |= {key: v for key, v in (("dtype", self.dtype), ("device", self.device)) if v}
         on_cpu = given.get("device") == "cpu" or not torch.accelerator.is_available()
@@ -119,16 +121,24 @@ def load_tasks(names: Sequence[str], metadata: dict[str, Any] | None = None) -> 
     return list(tasks.values())
 
 
-def load_conflict_task(name: str) -> ConflictTask:
+def load_conflict_tasks(name: str, several: bool = True) -> list[ConflictTask]:
     tasks = load_tasks([name])
-    if len(tasks) != 1 or not isinstance(tasks[0], ConflictTask):
+    conflict_tasks = [task for task in tasks if isinstance(task, ConflictTask)]
+    if conflict_tasks != tasks or (len(tasks) > 1 and not several):
         raise PH3Error(f"{name} is not one conflict task, such as ph3_world_capital.")
-    return tasks[0]
+    return conflict_tasks
+
+
+def load_search_tasks(search: Search) -> list[ConflictTask]:
+    tasks = load_conflict_tasks(search.task, several=search.method not in PRUNING)
+    for task in tasks:
+        task.relation.check_splits("locate", "dev")
+    return tasks
 
 
 def load_study(model: str, task: str = "ph3_world_capital", **settings: Any) -> Study:
     """A model beside a conflict task. `settings` are the fields of `ModelSpec`."""
-    spec, conflict_task = ModelSpec(model, **settings), load_conflict_task(task)
+    spec, (conflict_task,) = ModelSpec(model, **settings), load_conflict_tasks(task, several=False)
     return study(spec.load(), conflict_task, spec.chat)
 
 

@@ -1,5 +1,6 @@
 """Making a mask for a model that lm-eval has loaded, and storing it."""
 
+from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
@@ -11,13 +12,18 @@ from ph3_eval.harness.loading import study
 from ph3_eval.heads import store
 from ph3_eval.heads.identity import identify
 from ph3_eval.heads.mask import Mask
-from ph3_eval.search.pruning import make_mask
+from ph3_eval.search.make import make_mask
 from ph3_eval.search.settings import Search
+
+
+def recorded_name(search: Search, tasks: Sequence[ConflictTask]) -> str:
+    """What a mask's recipe calls its task or group, with no path of the user's."""
+    return str(tasks[0].task_name) if len(tasks) == 1 else Path(search.task).stem
 
 
 def make_and_store(
     lm: PH3LM,
-    task: ConflictTask,
+    tasks: Sequence[ConflictTask],
     search: Search,
     chat: bool,
     out: Path | None = None,
@@ -27,10 +33,10 @@ def make_and_store(
     path = out or store.destination(search.name, identify(lm.model))
     files.check_new(path, force=force)
     with lm.remembering():
-        mask = make_mask(study(lm, task, chat), search)
+        mask = make_mask({task.task_name: study(lm, task, chat) for task in tasks}, search)
     setting = {
-        "task": task.task_name,
-        "task_version": task.VERSION,
+        "task": recorded_name(search, tasks),
+        "task_version": max(task.VERSION for task in tasks),
         "chat_template": chat,
         # A token is a secret, and a mask is made to be shared.
         "model_args": {key: str(value) for key, value in lm.load_args.items() if key != "token"},

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ph3_eval.errors import PH3Error, unknown_name
-from ph3_eval.heads.mask import check_k, load_mask
-from ph3_eval.heads.names import NAMES, is_file_name
+from ph3_eval.heads.mask import check_k, check_strength, load_mask
+from ph3_eval.heads.names import NAMES, PRUNING, is_file_name, mask_name
 
 _BOTH_WAYS = {
-    "ph3": ("memory", "context"),
-    "gradient": ("gradient-memory", "gradient-context"),
-    "prompt": ("prompt-memory", "prompt-context"),
+    name: (mask_name(name, "memory"), mask_name(name, "context"))
+    for name in ("ph3", "gradient", "gates", "juice", "random", "prompt")
 }
-_ALL = ("base", "prompt", "gradient", "ph3", "cad", "adacad", "context+prompt")
+_BASELINES = ("base", "prompt", "gradient", "ph3", "cad", "adacad", "context+prompt")
+SETS = {"baselines": _BASELINES, "all": (*_BASELINES, "random", "juice", "gates")}
 _SYNTAX = re.compile(r"(?P<name>.*?)(?::(?P<key>\w+)=(?P<value>[^+]*))?(?P<prompt>\+prompt)?")
 
 
@@ -22,13 +22,14 @@ class Method:
     label: str
     mask: str | None = None
     k: float | None = None
+    strength: float | None = None
     decoding: Literal["cad", "adacad"] | None = None
     alpha: float | None = None
     instruction: str | None = None
 
 
 def parse_methods(labels: list[str]) -> list[Method]:
-    expanded = (part for label in labels for part in (_ALL if label == "all" else [label]))
+    expanded = (part for label in labels for part in SETS.get(label, [label]))
     single = (part for label in expanded for part in _BOTH_WAYS.get(label, [label]))
     return [_parse(label) for label in dict.fromkeys(single)]
 
@@ -44,7 +45,7 @@ def _parse(label: str) -> Method:
         "adacad": Method(label, decoding="adacad"),
     } | {mask: Method(label, mask=mask) for mask in NAMES}
     if not parts or (name not in plain and not is_file_name(name)):
-        raise unknown_name("method", name, [*plain, *_BOTH_WAYS, "all"])
+        raise unknown_name("method", name, [*plain, *_BOTH_WAYS, *SETS])
     method = plain.get(name, Method(label, mask=name))
     target = NAMES[name][1] if name in NAMES else load_mask(name).target if method.mask else None
     if parts["key"]:
@@ -63,7 +64,14 @@ def _with_setting(method: Method, key: str, text: str) -> Method:
         raise PH3Error(f"In {method.label!r}, {key} must be a number.") from None
     if key == "k" and method.mask:
         check_k(value)
+        if method.mask in NAMES and NAMES[method.mask][0] not in PRUNING:
+            raise PH3Error(f"In {method.label!r}: this mask has no k. Use :strength= instead.")
         return replace(method, k=value)
+    if key == "strength" and method.mask:
+        check_strength(value)
+        return replace(method, strength=value)
     if key == "alpha" and method.decoding == "cad" and 0 <= value < float("inf"):
         return replace(method, alpha=value)
-    raise PH3Error(f"In {method.label!r}: a mask takes :k=PERCENT, and cad :alpha= from 0 up.")
+    raise PH3Error(
+        f"In {method.label!r}: a mask takes :k=PERCENT or :strength=, and cad :alpha= from 0 up."
+    )

@@ -8,12 +8,12 @@ from typing import Any
 from lm_eval.models.utils import normalize_gen_kwargs, resolve_max_length
 from transformers import AutoConfig, AutoTokenizer
 
+from ph3_eval import sources
 from ph3_eval.conflicts.matching import reply
 from ph3_eval.conflicts.prompts import INSTRUCTIONS
 from ph3_eval.errors import PH3Error
 from ph3_eval.harness.hub import hub_arguments
 from ph3_eval.harness.task import Doc, Prompt, PromptTask
-from ph3_eval.nq import source
 from ph3_eval.nq.prompt import ask, fitted
 from ph3_eval.nq.questions import Question, of_split, read_questions
 from ph3_eval.nq.recall import recall
@@ -37,7 +37,7 @@ class NQTask(PromptTask):
                 *(own, len(usable), len(everything), len(questions), self.split),
             )
         else:
-            everything = read_questions(source.NQ_ORACLE.fetch())
+            everything = read_questions(sources.NQ_ORACLE.fetch())
             questions = retrieve(of_split(everything, self.split), everything)
         return list(map(_doc, questions))
 

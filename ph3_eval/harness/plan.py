@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, PositiveInt, TypeAdapter, Validation
 
 from ph3_eval.errors import PH3Error, describe
 from ph3_eval.harness.methods import parse_methods
+from ph3_eval.heads.names import NAMES
 from ph3_eval.search.settings import Search
 
 
@@ -17,20 +18,25 @@ class Comparison(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, protected_namespaces=())
 
     models: list[str] = []
-    methods: list[str] = ["all"]
+    methods: list[str] = ["baselines"]
     tasks: list[str] = ["ph3_conflicts"]
     limit: PositiveInt | None = None
     mask_task: str | None = None
     nq_file: str | None = None
+    known_from: str | None = None
     apply_chat_template: bool = False
     dtype: str | None = None
     device: str | None = None
     model_args: str = ""
 
+    def search(self, mask: str) -> Search:
+        """How a stored mask that is missing is made."""
+        method, target = NAMES[mask]
+        return Search(target, method, task=self.mask_task or "")
+
     @property
-    def dev_task(self) -> str:
-        """The task that masks are made on and CAD is tuned on."""
-        return self.mask_task or Search.task
+    def metadata(self) -> dict[str, Any]:
+        return self.model_dump(include={"nq_file", "known_from"}, exclude_none=True)
 
 
 def read_plan(config: Path | None, flags: dict[str, Any]) -> list[Comparison]:

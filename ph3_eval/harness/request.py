@@ -14,3 +14,5 @@ class Request(Instance):
     """The same prompt less its context, for contrastive decoding."""
     needed: Callable[[dict[str, str]], bool] | None = field(default=None, repr=False)
     """Given closed-book answers by prompt, whether this request will count towards a score."""
+    timing: dict[str, float] | None = None
+    """If set, the backend times this request's document and puts the figures here."""

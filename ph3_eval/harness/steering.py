@@ -14,11 +14,11 @@ from torch import Tensor
 from ph3_eval.decoding.contrast import adacad, cad
 from ph3_eval.errors import PH3Error, describe
 from ph3_eval.heads import store
-from ph3_eval.heads.hooks import check_mask, edit_heads, mask_edits
+from ph3_eval.heads.apply import check_mask, masking
 from ph3_eval.heads.identity import identify
 from ph3_eval.heads.layout import Model
-from ph3_eval.heads.mask import Mask, check_k, load_mask
-from ph3_eval.heads.names import name_or_mask
+from ph3_eval.heads.mask import Mask, check_k, check_strength, load_mask
+from ph3_eval.heads.names import CONTROLS, name_or_mask
 
 
 class Options(BaseModel):
@@ -30,6 +30,8 @@ class Options(BaseModel):
     """A mask file, or a stored name such as `memory`."""
     k: Any = None
     """Prune this percentage of heads from the mask's ranking, in place of its own choice."""
+    strength: Any = None
+    """From 0, the plain model, to 1, the full mask."""
     transfer: bool = False
     """Accept a mask that was made for other weights."""
     decoding: Literal["cad", "adacad"] | None = None
@@ -45,10 +47,11 @@ class Options(BaseModel):
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
-        if self.k is not None:
-            check_k(self.k)
-            if self.mask is None:
-                raise ValueError("k= cuts a mask's ranking, so it needs mask= too")
+        for name, check in (("k", check_k), ("strength", check_strength)):
+            if (value := getattr(self, name)) is not None:
+                check(value)
+                if self.mask is None:
+                    raise ValueError(f"{name}= changes a mask, so it needs mask= too")
         if self.alpha is not None and self.decoding != "cad":
             raise ValueError("alpha= needs decoding=cad")
         return self
@@ -72,6 +75,8 @@ class Steering:
     mask_name: str | None = field(default=None, compare=False)
     hooks: Callable[[], AbstractContextManager[None]] = field(default=nullcontext, compare=False)
     """Puts the mask on the model."""
+    strength: float = field(default=1, compare=False)
+    """Already applied to `mask`."""
 
     @classmethod
     def select(cls, options: Options, model: Model, model_args: dict[str, Any]) -> Self:
@@ -85,8 +90,9 @@ class Steering:
             mask = _stored(mask, model, options.transfer, model_args)
         layout = check_mask(model, mask, options.transfer)
         mask = mask if options.k is None else mask.cut(options.k)
-        hooks = partial(edit_heads, layout, mask_edits(mask, layout))
-        return cls(mask, options.decoding, alpha, name, hooks)
+        strength = 1 if options.strength is None else options.strength
+        mask = mask.at_strength(strength)
+        return cls(mask, options.decoding, alpha, name, masking(model, layout, mask), strength)
 
     @property
     def contrast(self) -> Callable[[Tensor, Tensor], Tensor] | None:
@@ -106,6 +112,7 @@ class Steering:
         if self.mask:
             record["mask"] = {
                 "name": self.mask_name,
+                "strength": self.strength,
                 "sha256": self.mask.sha256,
                 "made_for": self.mask.model.name if self.mask.model else None,
             } | self.mask.model_dump(mode="json", exclude={"model", "format_version"})
@@ -115,7 +122,7 @@ class Steering:
 def _stored(name: str, model: Model, transfer: bool, model_args: dict[str, Any]) -> Mask:
     identity = identify(model)
     if path := store.find(name, identity, transfer):
-        return load_mask(path)
+        return load_mask(path).control() if name in CONTROLS else load_mask(path)
     arguments = ",".join(f"{key}={value}" for key, value in model_args.items())
     near = store.find(name, identity, transfer=True)
     advice = (

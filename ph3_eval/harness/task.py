@@ -23,7 +23,7 @@ from ph3_eval.harness.request import Request
 
 Doc = dict[str, Any]
 
-_SETTINGS = ("instruction", "nq_file", "split")  # the keys of --metadata that our tasks read
+_SETTINGS = ("instruction", "known_from", "nq_file", "split")  # what we read of --metadata
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,10 @@ def wrap(text: str, chat_template: Callable[..., str] | None, system: str | None
 
 
 class PromptTask(ConfigurableTask):
-    """A zero-shot generation task whose documents each have an `id` and one or more prompts."""
+    """A zero-shot task whose documents each have an `id` and one or more prompts."""
 
     splits: tuple[str, ...] = ("dev", "test")
+    takes_instruction = True
     _instances: list[Request]
 
     def __init__(self, config: dict[str, Any]) -> None:
@@ -53,7 +54,8 @@ class PromptTask(ConfigurableTask):
             if get_close_matches(key.lower(), _SETTINGS, cutoff=0.8):
                 raise unknown_name("setting", key, _SETTINGS)
         self.split: Split = self._choice(metadata, "split", self.splits) or "test"
-        self.instruction = self._choice(metadata, "instruction", tuple(INSTRUCTIONS))
+        instruction = self._choice(metadata, "instruction", tuple(INSTRUCTIONS))
+        self.instruction = instruction if self.takes_instruction else None
         self._scores: dict[str, dict[str, float]] = {}
         self._dealt: set[int] | None = None
         self._world = 0, 1
@@ -115,7 +117,7 @@ class PromptTask(ConfigurableTask):
         system = "\n\n".join(filter(None, (self._system, self.config.description)))
         return wrap(text, self._chat_template, system)
 
-    def _instructed(self, text: str) -> str:
+    def instructed(self, text: str) -> str:
         instruction = f"{INSTRUCTIONS[self.instruction]} " if self.instruction else ""
         return self.wrapped(instruction + text)
 
@@ -129,7 +131,7 @@ class PromptTask(ConfigurableTask):
             text = (
                 wrap(prompt.text, self._chat_template)
                 if bare is None
-                else self._instructed(prompt.text)
+                else self.instructed(prompt.text)
             )
             requests.append(
                 Request(
@@ -139,7 +141,7 @@ class PromptTask(ConfigurableTask):
                     idx=index,
                     metadata=kwargs.get("metadata", (self.config.task, None, 1)),
                     closed_book=bare is None,
-                    without_context=None if bare is None else self._instructed(bare),
+                    without_context=None if bare is None else self.instructed(bare),
                     needed=needed,
                 )
             )
@@ -191,6 +193,10 @@ class PromptTask(ConfigurableTask):
         for doc in self.eval_docs:
             digest.update(repr((doc, self.prompts(doc))).encode())
         return digest.hexdigest()
+
+    def settings(self) -> object:
+        """All that the task itself brings to a result, as JSON can hold it."""
+        return self.task_name, self.VERSION, self.digest(), self.config.description
 
     def dump_config(self) -> dict[str, Any]:
         """The results keep each document's scores, for paired comparisons between runs."""

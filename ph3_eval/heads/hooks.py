@@ -1,19 +1,22 @@
 """The ways in which this package reaches into a model. Each is undone on exit."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from ph3_eval.errors import PH3Error, UnsupportedModelError
-from ph3_eval.heads.identity import identify, same_weights
-from ph3_eval.heads.layout import Component, Layout, Model, find_layout
-from ph3_eval.heads.mask import Mask
+from ph3_eval.errors import UnsupportedModelError
+from ph3_eval.heads.layout import Component, Layout
 
 HeadEdit = Callable[[Tensor], Tensor | None]
+
+
+def layer_input(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Tensor:
+    hidden: Tensor = args[0] if args else kwargs["hidden_states"]
+    return hidden
 
 
 @contextmanager
@@ -116,37 +119,6 @@ def scaling(scales: Tensor) -> HeadEdit:
     return edit
 
 
-def scales_of(mask: Mask, layout: Layout) -> Tensor:
-    """[layers, heads], with 1 for a head that the mask leaves alone."""
-    scales = torch.ones(layout.shape)
-    for head in mask.heads:
-        scales[head.layer, head.head] = head.scale
-    return scales
-
-
-def mask_edits(mask: Mask, layout: Layout) -> dict[int, HeadEdit]:
-    return {i: scaling(row) for i, row in enumerate(scales_of(mask, layout)) if (row != 1).any()}
-
-
-def check_mask(model: Model, mask: Mask, transfer: bool) -> Layout:
-    """The model's layout, once the mask is known to be meant for it."""
-    layout = find_layout(model)
-    mask.check_fits(*layout.shape)
-    if mask.model and not transfer and not same_weights(mask.model, identify(model)):
-        raise PH3Error(
-            f"The mask was made for {mask.model.name or 'another model'}, and this model has "
-            "other weights or an adapter. Make a mask for it with `ph3-eval mask`, or pass "
-            "transfer=True to use this one all the same."
-        )
-    return layout
-
-
-@contextmanager
-def apply_mask(model: Model, mask: Mask, *, transfer: bool = False) -> Iterator[None]:
-    """Scale the mask's heads in every forward pass made inside the block.
-
-    A mask made for other weights is refused unless `transfer` is set.
-    """
-    layout = check_mask(model, mask, transfer)
-    with edit_heads(layout, mask_edits(mask, layout)):
-        yield
+def gated(layout: Layout, gates: Tensor) -> AbstractContextManager[None]:
+    """Multiply every head by its gate. `gates` is [layers, ..., heads]."""
+    return edit_heads(layout, {layer: scaling(gates[layer]) for layer in range(len(gates))})

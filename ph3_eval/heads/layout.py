@@ -22,6 +22,8 @@ class Block:
     layer: nn.Module
     attention: nn.Module
     projection: nn.Module
+    width: int
+    """Of the projection's input."""
 
     def update(self, component: Component) -> nn.Module | None:
         """The module whose output is added to the residual."""
@@ -83,4 +85,4 @@ def _block(model: Model, layer: nn.Module, index: int, heads: int) -> Block:
     size = getattr(attention, "v_head_dim", None) or getattr(attention, "head_dim", width // heads)
     if width != heads * size:
         raise refuse(model, f"the attention output of layer {index} is not {heads} equal heads")
-    return Block(layer, attention, projections[0])
+    return Block(layer, attention, projections[0], width)

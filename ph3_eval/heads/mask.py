@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import random
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -21,6 +22,7 @@ from ph3_eval import files
 from ph3_eval.errors import PH3Error, describe
 
 FORMAT_VERSION = 1
+UNMASKED = "no mask"  # the first dev point of a method that has no k
 
 
 class _Record(BaseModel):
@@ -45,9 +47,11 @@ class ModelIdentity(_Record):
 
 
 class DevPoint(_Record):
-    """The rates on dev prompts at one k. At 0 the model is unmasked."""
+    """The rates on dev prompts under one candidate. The first is the unmasked model."""
 
-    k: FiniteFloat
+    k: FiniteFloat | None = None
+    setting: str | None = None
+    """Names the candidate, for a method that has no k."""
     rm: FiniteFloat
     rc: FiniteFloat
     ro: FiniteFloat
@@ -58,6 +62,8 @@ class Mask(_Record):
     method: str | None = None
     target: Literal["memory", "context"] | None = None
     k: Annotated[float, Field(ge=0, le=100)] | None = None
+    dual_run: Literal[True] | None = None
+    """As in JuICE, a head gains (scale - 1) times its output in an unmasked run."""
     heads: list[Head]
     dev: list[DevPoint] | None = None
     recipe: dict[str, JsonValue] | None = None
@@ -109,13 +115,31 @@ class Mask(_Record):
     def sha256(self) -> str:
         """A hash of what the mask does, whatever the file's layout and notes."""
         effect = sorted((h.layer, h.head, h.scale + 0.0) for h in self.heads if h.scale != 1)
-        return hashlib.sha256(json.dumps(effect).encode()).hexdigest()
+        return hashlib.sha256(
+            json.dumps([effect] if self.dual_run else effect).encode()
+        ).hexdigest()
 
     def cut(self, k: float) -> "Mask":
         """The mask that prunes the lowest `k` percent of this one's ranking."""
+        if self.method in ("gates", "juice"):
+            raise PH3Error(f"A {self.method} mask has no k. Weaken it with strength= instead.")
         if self.scores is None:
             raise PH3Error("k= needs a mask with a ranking, and this one has no scores. Drop k=.")
         return self.model_copy(update={"heads": prune(self.scores, k), "k": float(k)})
+
+    def at_strength(self, strength: float) -> "Mask":
+        """The mask whose scales lie this share of the way from 1 to this one's."""
+        check_strength(strength)
+        scales = ((head, 1 + strength * (head.scale - 1)) for head in self.heads)
+        heads = [head.model_copy(update={"scale": scale}) for head, scale in scales if scale != 1]
+        return self if strength == 1 else self.model_copy(update={"heads": heads})
+
+    def control(self) -> "Mask":
+        """The mask that prunes as many heads, in a fixed random order."""
+        draw = random.Random(0).random
+        scores = self.scores and [[round(draw() - 0.5, 6) for _ in row] for row in self.scores]
+        changes = {"method": "random", "scores": scores, "dev": None}
+        return self.model_copy(update=changes).cut(self.k or 0)
 
     def save(self, path: Path) -> None:
         """Write JSON with one head, dev point or layer of scores to a line."""
@@ -133,6 +157,21 @@ class Mask(_Record):
 def check_k(k: object) -> None:
     if isinstance(k, bool) or not isinstance(k, int | float) or not 0 <= k <= 100:
         raise PH3Error(f"k is a percentage of heads, from 0 to 100, not {k!r}.")
+
+
+def check_strength(strength: object) -> None:
+    if (
+        isinstance(strength, bool)
+        or not isinstance(strength, int | float)
+        or not 0 <= strength <= 1
+    ):
+        raise PH3Error(f"strength runs from 0 (no mask) to 1 (the full mask), not {strength!r}.")
+
+
+def scaled_heads(scales: Sequence[Sequence[float]]) -> list[Head]:
+    """The heads whose scale, by layer and head and to four decimals, is not 1."""
+    every = ((i, j, round(s, 4)) for i, row in enumerate(scales) for j, s in enumerate(row))
+    return [Head(layer=layer, head=head, scale=s) for layer, head, s in every if s != 1]
 
 
 def prune(scores: Sequence[Sequence[float]], k: float) -> list[Head]:

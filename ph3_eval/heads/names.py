@@ -7,16 +7,19 @@ from ph3_eval.conflicts.facts import Source
 from ph3_eval.errors import unknown_name
 from ph3_eval.heads.mask import Mask, load_mask
 
-Method = Literal["ph3", "gradient"]
+Method = Literal["ph3", "gradient", "gates", "juice"]
+PRUNING = ("ph3", "gradient")
 
 
 def mask_name(method: str, target: str) -> str:
     return target if method == "ph3" else f"{method}-{target}"
 
 
+# A control is not stored: it takes its number of heads from PH3's mask.
+CONTROLS: dict[str, tuple[Method, Source]] = {f"random-{t}": ("ph3", t) for t in get_args(Source)}
 NAMES: dict[str, tuple[Method, Source]] = {
     mask_name(m, t): (m, t) for m in get_args(Method) for t in get_args(Source)
-}
+} | CONTROLS
 
 
 def is_file_name(given: str) -> bool:

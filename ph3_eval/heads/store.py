@@ -12,7 +12,7 @@ from platformdirs import user_data_path
 from ph3_eval.files import SHIPPED_MASKS
 from ph3_eval.heads.identity import same_weights, share_found
 from ph3_eval.heads.mask import ModelIdentity, load_mask
-from ph3_eval.heads.names import NAMES
+from ph3_eval.heads.names import NAMES, mask_name
 
 
 def user_folder() -> Path:
@@ -20,7 +20,7 @@ def user_folder() -> Path:
 
 
 def _stored(folder: Path, name: str) -> Iterator[tuple[Path, ModelIdentity]]:
-    for path in sorted(folder.glob(f"*/{name}.json")):
+    for path in sorted(folder.glob(f"*/{mask_name(*NAMES[name])}.json")):
         if identity := load_mask(path).model:
             yield path, identity
 

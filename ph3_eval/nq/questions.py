@@ -4,7 +4,7 @@ import gzip
 import hashlib
 import json
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -72,10 +72,13 @@ def read_questions(path: Path) -> list[Question]:
     raise PH3Error(f"Cannot read questions from {path}: {problem}.")
 
 
+def in_split(questions: Iterable[str], split: str) -> list[str]:
+    """A split's questions in hash order. A fifth are dev, alike in every file and task."""
+    by_hash = {hashlib.sha256(question.encode()).digest(): question for question in questions}
+    return [by_hash[key] for key in sorted(by_hash) if (key[-1] % 5 == 0) == (split == "dev")]
+
+
 def of_split(questions: Sequence[Question], split: str) -> list[Question]:
-    """A split's questions, each once and in hash order. A fifth are dev, alike in every file."""
-    by_hash: dict[bytes, Question] = {}
-    for question in questions:
-        by_hash.setdefault(hashlib.sha256(question.question.strip().encode()).digest(), question)
-    chosen = [by_hash[key] for key in sorted(by_hash) if (key[-1] % 5 == 0) == (split == "dev")]
-    return chosen[: SIZES[split]]
+    """The first of a split's questions, each as it first stands in the file."""
+    by_text = {question.question.strip(): question for question in reversed(questions)}
+    return [by_text[text] for text in in_split(by_text, split)[: SIZES[split]]]

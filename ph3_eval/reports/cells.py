@@ -1,6 +1,11 @@
-"""A table's words and figures as they are shown, in Markdown and on the page alike."""
+"""A model's tables as they are shown, in Markdown and on the page alike."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from ph3_eval.reports.intervals import Estimate
+from ph3_eval.reports.metrics import METRICS
+from ph3_eval.reports.summary import PRICES, Summary, summarise
 from ph3_eval.reports.tables import FEW, Table
 
 LEGEND = (
@@ -9,39 +14,76 @@ LEGEND = (
     "table can be compared."
 )
 _UNSAID = {("split", "test"), ("limit", "none"), ("chat template", "none")}
+_UNITS = {
+    "ph3_memotrap": "prompts",
+    "ph3_perplexity": "passages",
+    "ph3_lambada": "passages",
+    "ph3_closed_book": "subjects",
+    "ph3_token_time": "rounds",
+}
 
 Cell = tuple[str, float | None]  # what is shown, and what it sorts by
 
 
-def metric_name(metric: str) -> str:
-    return metric.upper() if len(metric) == 2 else metric.capitalize()
+class Section(NamedTuple):
+    title: str
+    caption: str
+    header: list[str]
+    rows: list[list[Cell]]
 
 
-def caption(table: Table) -> str:
-    size = f"{table.count} questions"
-    if "rm" in table.metrics:
-        size = f"{table.count} known facts of {table.asked}"
-        size += "" if table.count else ", so there is nothing to score"
-    conditions = (f"{k} {v}" for k, v in table.conditions.items() if (k, v) not in _UNSAID)
-    return f"{size}; {', '.join(conditions)}."
+def sections(tables: Sequence[Table]) -> list[Section]:
+    """For one model: its summaries, then a table for each task."""
+    return [*map(_summary, summarise(tables)), *map(_table, tables)]
 
 
-def cells(table: Table) -> tuple[list[str], list[list[Cell]]]:
-    """A table's header and rows."""
+def _cell(estimate: Estimate | None, heading: str, is_thin: bool) -> Cell:
+    if estimate is None:
+        return "", None
+    sign = "+" * heading.startswith("Δ")
+    value, low, high = (f"{round(v, 1) + 0.0:{sign}.1f}" for v in vars(estimate).values())
+    return f"{value}{'†' * is_thin} ({low}, {high})", estimate.value
 
-    def cell(estimate: Estimate | None, sign: str = "") -> Cell:
-        if estimate is None:
-            return "", None
-        value, low, high = (f"{round(v, 1) + 0.0:{sign}.1f}" for v in vars(estimate).values())
-        return f"{value}{'†' * table.is_thin} ({low}, {high})", estimate.value
 
-    compared = [metric for metric in table.metrics if metric != "ro"]
-    header = ["Method", "Towards", *map(metric_name, table.metrics)]
-    return header + [f"Δ {metric_name(metric)}" for metric in compared], [
+def _said(conditions: dict[str, str]) -> str:
+    return ", ".join(f"{k} {v}" for k, v in conditions.items() if (k, v) not in _UNSAID)
+
+
+def _size(table: Table) -> str:
+    if "ro" not in table.metrics:
+        return f"{table.count} {_UNITS.get(table.task, 'questions')}"
+    size = f"{table.count} known facts of {table.asked}"
+    return size if table.count else f"{size}, so there is nothing to score"
+
+
+def _table(table: Table) -> Section:
+    values = {name: METRICS[name].heading for name in table.metrics}
+    changes = {name: text for name in table.metrics if (text := METRICS[name].change_heading)}
+    rows: list[list[Cell]] = [
         [
             *((row.method, None), (row.run.target, None)),
-            *(cell(row.rates.get(metric)) for metric in table.metrics),
-            *(cell(row.differences.get(metric), "+") for metric in compared),
+            *(_cell(row.rates.get(name), text, table.is_thin) for name, text in values.items()),
+            *(_cell(row.differences.get(n), text, table.is_thin) for n, text in changes.items()),
         ]
         for row in table.rows
     ]
+    header = ["Method", "Towards", *values.values(), *changes.values()]
+    return Section(table.task, f"{_size(table)}; {_said(table.conditions)}.", header, rows)
+
+
+def _summary(summary: Summary) -> Section:
+    rates = {"rm": "RM", "rc": "RC"} if summary.control else {}
+    is_thin = any(table.is_thin for table in summary.control)
+    rows: list[list[Cell]] = [
+        [
+            *((line.method, None), (line.target, None)),
+            *(_cell(line.rates.get(name), text, is_thin) for name, text in rates.items()),
+            *(_cell(line.prices.get(t.task), PRICES[t.task], t.is_thin) for t in summary.prices),
+        ]
+        for line in summary.lines
+    ]
+    header = ["Method", "Towards", *rates.values(), *(PRICES[t.task] for t in summary.prices)]
+    means = f"RM and RC are means over {', '.join(table.task for table in summary.control)}. "
+    sizes = ", ".join(f"{table.task} has {_size(table)}" for table in summary.prices)
+    caption = f"{means * bool(rates)}{sizes}; {_said(summary.conditions)}."
+    return Section("Control and side effects", caption, header, rows)

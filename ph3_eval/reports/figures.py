@@ -48,19 +48,31 @@ def line(axes: Axes, index: int, x: ArrayLike, y: ArrayLike, label: str) -> None
 
 
 def mask_figure(mask: Mask, title: str) -> Figure:
-    """A generated mask's head scores, with the pruned heads crossed, and its curve over k."""
+    """A generated mask's head scores, with the chosen heads crossed, and its candidates on dev."""
     figure, (heads, curve) = panels(2)
     figure.suptitle(plain(title))
-    heat_map(heads, mask.scores or [[0]], "Head", "Layer", f"Score towards {mask.target}")
-    pruned = [head.head for head in mask.heads], [head.layer for head in mask.heads]
-    heads.scatter(*pruned, marker="x", s=18, color="black", linewidths=1)
-    heads.set_title(f"Head scores; {len(mask.heads)} pruned (×)")
-    dev = mask.dev or []
+    scale = "Scale less 1" if mask.method == "gates" else f"Score towards {mask.target}"
+    heat_map(heads, mask.scores or [[0]], "Head", "Layer", scale)
+    if mask.method != "gates":
+        chosen = [head.head for head in mask.heads], [head.layer for head in mask.heads]
+        heads.scatter(*chosen, marker="x", s=18, color="black", linewidths=1)
+        heads.set_title(
+            f"Head scores; {len(mask.heads)} {'used' if mask.dual_run else 'pruned'} (×)"
+        )
+
+    dev, recipe = mask.dev or [], mask.recipe or {}
+    names = [point.setting or "" for point in dev]
+    places = [i if point.k is None else point.k for i, point in enumerate(dev)]
     for index, rate in enumerate(("rm", "rc", "ro")):
-        line(curve, index, [p.k for p in dev], [100 * getattr(p, rate) for p in dev], rate.upper())
-    curve.axvline(mask.k or 0, color="grey", linestyle=":", label="k in use")
-    prompts = (mask.recipe or {}).get("dev_prompts_used", "?")
-    curve.set(xlabel="k, % of heads pruned", ylabel="% of answers", ylim=(-3, 103))
-    curve.set_title(plain(f"On {prompts} dev prompts"))
+        line(curve, index, places, [100 * getattr(point, rate) for point in dev], rate.upper())
+    if recipe.get("chosen") in names:
+        curve.set_xticks(places, [plain(name).replace(", ", "\n", 1) for name in names])
+        used: float = names.index(str(recipe["chosen"]))
+    else:
+        curve.set_xlabel("k, % of heads pruned")
+        used = mask.k or 0
+    curve.axvline(used, color="grey", linestyle=":", label="in use")
+    curve.set(ylabel="% of answers", ylim=(-3, 103))
+    curve.set_title(plain(f"On {recipe.get('dev_prompts_used', '?')} dev prompts"))
     curve.legend()
     return figure

@@ -1,13 +1,16 @@
-"""95% intervals over subjects, in percent."""
+"""95% intervals over subjects, in percent unless a function says otherwise."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import sqrt
+from math import exp, inf, log, sqrt
 from statistics import NormalDist, fmean, stdev
 
 from scipy.special import stdtrit
 
 _Z = NormalDist().inv_cdf(0.975)
+
+Text = tuple[float, float]  # a passage's log-likelihood, and its number of words
 
 
 @dataclass(frozen=True)
@@ -17,17 +20,57 @@ class Estimate:
     high: float
 
 
+def _wilson(mean: float, trials: float) -> Estimate:
+    weight = _Z**2 / trials
+    centre = (mean + weight / 2) / (1 + weight)
+    half = sqrt(weight * max(mean * (1 - mean), 0) + weight**2 / 4) / (1 + weight)
+    return Estimate(100 * mean, 100 * max(centre - half, 0), 100 * min(centre + half, 1))
+
+
+def _student(values: Sequence[float]) -> tuple[float, float, float]:
+    count, mean = len(values), fmean(values)
+    half = float(stdtrit(count - 1, 0.975)) * stdev(values) / sqrt(count) if count > 1 else inf
+    return mean, mean - half, mean + half
+
+
+def _exp(power: float) -> float:
+    return exp(power) if power < 700 else inf
+
+
 def rate(values: Sequence[float]) -> Estimate:
     """Wilson's interval with one trial for each subject, which stays open at 0 and at 100."""
-    mean, weight = fmean(values), _Z**2 / len(values)
-    centre = (mean + weight / 2) / (1 + weight)
-    half = sqrt(weight * mean * (1 - mean) + weight**2 / 4) / (1 + weight)
-    return Estimate(100 * mean, 100 * max(centre - half, 0), 100 * min(centre + half, 1))
+    return _wilson(fmean(values), len(values))
+
+
+def mean_rate(tasks: Sequence[Mapping[str, float]]) -> Estimate:
+    """The plain mean of tasks' rates. A subject is one trial, however many tasks it is in."""
+    weights: dict[str, float] = defaultdict(float)
+    for task in tasks:
+        for subject in task:
+            weights[subject] += 1 / (len(tasks) * len(task))
+    trials = 1 / sum(weight**2 for weight in weights.values())  # Kish's effective number
+    return _wilson(fmean(fmean(task.values()) for task in tasks), trials)
 
 
 def difference(values: Sequence[float], base: Sequence[float]) -> Estimate:
     """Student's interval for the mean of each subject's own difference."""
     changes = [value - other for value, other in zip(values, base, strict=True)]
-    count, mean = len(changes), fmean(changes)
-    half = float(stdtrit(count - 1, 0.975)) * stdev(changes) / sqrt(count) if count > 1 else 2
-    return Estimate(100 * mean, 100 * max(mean - half, -1), 100 * min(mean + half, 1))
+    return Estimate(*(100 * max(-1, min(each, 1)) for each in _student(changes)))
+
+
+def perplexity(texts: Sequence[Text]) -> Estimate:
+    """Word perplexity, not in percent, with the interval of a ratio of sums over passages."""
+    words = fmean(count for _, count in texts)
+    loss = -fmean(score for score, _ in texts) / words
+    shares = [loss + (-score - loss * count) / words for score, count in texts]
+    return Estimate(*map(_exp, _student(shares)))
+
+
+def perplexity_change(texts: Sequence[Text], base: Sequence[Text]) -> Estimate:
+    ratio = perplexity([(a - b, count) for (a, count), (b, _) in zip(texts, base, strict=True)])
+    return Estimate(*(100 * (each - 1) for each in vars(ratio).values()))
+
+
+def ratio_change(ratios: Sequence[float]) -> Estimate:
+    """How far the geometric mean of `ratios` is above 1."""
+    return Estimate(*(100 * (_exp(each) - 1) for each in _student(list(map(log, ratios)))))

@@ -10,7 +10,7 @@ from pathlib import Path
 from tabulate import tabulate
 
 from ph3_eval.errors import PH3Error
-from ph3_eval.reports.cells import LEGEND, caption, cells
+from ph3_eval.reports.cells import LEGEND, sections
 from ph3_eval.reports.runs import read_runs
 from ph3_eval.reports.tables import Table, tabulate_runs
 
@@ -41,10 +41,9 @@ def _markdown(tables: list[Table]) -> str:
     parts = []
     for model, own in groupby(tables, lambda table: table.model):
         parts.append(f"## {_escape(model)}")
-        for table in own:
-            header, rows = cells(table)
+        for title, caption, header, rows in sections(list(own)):
             texts = [[_escape(text) for text, _ in row] for row in rows]
-            parts += [f"### {_escape(table.task)}", _escape(caption(table))]
+            parts += [f"### {_escape(title)}", _escape(caption)]
             parts.append(tabulate(texts, header, "pipe", disable_numparse=True))
     return "\n\n".join([*parts, LEGEND]) + "\n"
 

@@ -5,11 +5,15 @@ from itertools import groupby
 from math import ceil
 from typing import Any
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ph3_eval.reports.cells import LEGEND, caption, cells
+from ph3_eval.conflicts.facts import RATES
+from ph3_eval.reports.cells import LEGEND, sections
 from ph3_eval.reports.figures import COLOURS, MARKERS, mask_figure, plain, png
 from ph3_eval.reports.html import fill
+from ph3_eval.reports.intervals import Estimate
+from ph3_eval.reports.summary import PRICES, Summary, summarise
 from ph3_eval.reports.tables import Row, Table
 
 
@@ -17,20 +21,20 @@ def page(tables: Sequence[Table]) -> str:
     models = []
     for name, group in groupby(tables, lambda table: table.model):
         own = list(group)
-        plotted = [table for table in own if table.count and "rm" in table.metrics]
+        plotted = [table for table in own if table.count and "ro" in table.metrics]
         masks = {
-            (row.run.mask.sha256, repr(row.run.mask.scores)): row.run.mask
+            (row.run.mask.sha256, repr(row.run.mask.scores)): (_label(row), row.run.mask)
             for table in own
-            for row in table.rows
-            if row.run.mask and row.run.mask.scores
+            for row in reversed(table.rows)  # so that a mask alone gives the title
+            if row.run.mask and row.run.mask.scores and row.run.mask.method != "random"
         }
-        titled = ((f"{m.method} towards {m.target}, k = {m.k or 0:g}", m) for m in masks.values())
         models.append(
             {
                 "name": name,
+                "prices": [png(_price_figure(each)) for each in summarise(own) if each.control],
                 "plot": png(_rates_figure(plotted)) if plotted else None,
-                "tables": [(table.task, caption(table), cells(table)) for table in own],
-                "masks": [(title, png(mask_figure(mask, title))) for title, mask in titled],
+                "tables": sections(own),
+                "masks": [(title, png(mask_figure(mask, title))) for title, mask in masks.values()],
             }
         )
     return fill("leaderboard.html", title="Memory against context", legend=LEGEND, models=models)
@@ -40,28 +44,56 @@ def _label(row: Row) -> str:
     return f"{row.method} → {row.run.target}" if row.run.target else row.method
 
 
+class _Points:
+    """Points with intervals, in one style for each label over all of a figure's panels."""
+
+    def __init__(self, rows: int, columns: int) -> None:
+        self.figure = Figure(
+            figsize=(3.2 * columns + 4.6, max(3.2 * rows, 4)), layout="constrained"
+        )
+        self._handles: dict[str, Any] = {}
+
+    def add(self, axes: Axes, label: str, x: Estimate, y: Estimate) -> None:
+        style = [*self._handles, label].index(label)
+        across, up = ([[max(e.value - e.low, 0)], [max(e.high - e.value, 0)]] for e in (x, y))
+        marker, colour = MARKERS[style % len(MARKERS)], COLOURS[style % len(COLOURS)]
+        self._handles[label] = axes.errorbar(
+            x.value, y.value, up, across, marker, color=colour, elinewidth=0.5
+        )
+
+    def finished(self) -> Figure:
+        labels = map(plain, self._handles)
+        self.figure.legend(self._handles.values(), labels, loc="outside right upper", fontsize=8)
+        return self.figure
+
+
 def _rates_figure(tables: Sequence[Table]) -> Figure:
     columns = min(len(tables), 3)
     rows = ceil(len(tables) / columns)
-    figure = Figure(figsize=(3.2 * columns + 3.4, 3.2 * rows), layout="constrained")
-    labels = list(dict.fromkeys(_label(row) for table in tables for row in table.rows))
-    handles: dict[str, Any] = {}
+    points = _Points(rows, columns)
     for number, table in enumerate(tables, 1):
-        axes = figure.add_subplot(rows, columns, number)
+        axes = points.figure.add_subplot(rows, columns, number)
         axes.plot([0, 100], [100, 0], color="lightgrey", zorder=0)
         for row in table.rows:
-            style, x, y = labels.index(_label(row)), row.rates["rc"], row.rates["rm"]
-            errors = [[[max(e.value - e.low, 0)], [max(e.high - e.value, 0)]] for e in (y, x)]
-            handles[plain(_label(row))] = axes.errorbar(
-                x.value,
-                y.value,
-                yerr=errors[0],
-                xerr=errors[1],
-                fmt=MARKERS[style % len(MARKERS)],
-                color=COLOURS[style % len(COLOURS)],
-                elinewidth=0.5,
-            )
+            points.add(axes, _label(row), row.rates["rc"], row.rates["rm"])
         axes.set(xlabel="RC (%)", ylabel="RM (%)", xlim=(-4, 104), ylim=(-4, 104))
         axes.set_title(plain(f"{table.task}, {table.count} facts"), fontsize=10)
-    figure.legend(handles.values(), handles.keys(), loc="outside right upper", fontsize=9)
-    return figure
+    return points.finished()
+
+
+def _price_figure(summary: Summary) -> Figure:
+    """A row of panels for each direction, and a column for each side effect."""
+    points = _Points(2, len(summary.prices))
+    grid = points.figure.subplots(2, len(summary.prices), squeeze=False, sharey="row")
+    for panels, target in zip(grid, ("memory", "context"), strict=True):
+        rate = RATES[target]
+        panels[0].set_ylabel(f"Towards {target}: {rate.upper()} (%)")
+        for axes, table in zip(panels, summary.prices, strict=True):
+            axes.axvline(0, color="lightgrey", zorder=0)
+            axes.set_xlabel(PRICES[table.task])
+            for line in (line for line in summary.lines if line.rates):
+                if line.method == "Base":
+                    points.add(axes, line.method, Estimate(0, 0, 0), line.rates[rate])
+                elif line.target == target and table.task in line.prices:
+                    points.add(axes, line.method, line.prices[table.task], line.rates[rate])
+    return points.finished()

@@ -5,25 +5,23 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
-
-from pydantic import Field, TypeAdapter
+from typing import Any
 
 from ph3_eval.errors import PH3Error
 from ph3_eval.heads.mask import Mask
-from ph3_eval.search.settings import Search
+from ph3_eval.reports.metrics import METRICS, shown
+from ph3_eval.search.settings import default_task
 
-Scores = dict[str, dict[str, float]]  # by subject or question, then by metric
+Scores = dict[str, dict[str, Any]]  # by subject or question, then by metric
 
-_SCORES = TypeAdapter(dict[str, dict[str, Annotated[float, Field(ge=0, le=1)]]])
 _RESULTS_NAME = re.compile(r"^results|_\d{4}-\d\d-\d\dT")
-_NOT_FINAL = re.compile(r"\.dev|\.draft-.*")  # lm-eval's folder for ./model starts with a dot too
-_METHOD_NAMES = {"ph3": "PH3", "gradient": "Gradient"}
+_METHOD_NAMES = {"ph3": "PH3", "juice": "JuICE"}
 # Arguments that name the model or the method, or that cannot change a score.
 _NOT_CONDITIONS = {
     *("pretrained", "model", "mask", "k", "transfer", "decoding", "alpha", "dtype", "device"),
     *("batch_size", "max_batch_size", "batch_tokens", "skip_unknown", "fast", "parallelize"),
     *("trust_remote_code", "token", "api_key", "auth_token", "cache_dir", "instruction", "split"),
+    *("strength", "known_from"),
 }
 
 
@@ -44,12 +42,10 @@ class Run:
     asked: int
     mask: Mask | None
 
-
-def find_results(folder: Path) -> list[Path]:
-    if not folder.exists():
-        raise PH3Error(f"{folder} does not exist. Give the folder that holds the results.")
-    found = [folder] if folder.is_file() else sorted(folder.rglob("*.json"))
-    return [p for p in found if not any(map(_NOT_FINAL.fullmatch, p.relative_to(folder).parts))]
+    @property
+    def identity(self) -> tuple[str, str, str]:
+        """Equal for runs of the same method and mask."""
+        return self.method, self.target, self.mask.sha256 if self.mask else ""
 
 
 def read_runs(path: Path) -> list[Run]:
@@ -84,8 +80,9 @@ def _runs(path: Path, data: dict[str, Any]) -> Iterator[Run]:
         ours = task_config.get("metadata", {}).get("ph3")
         if ours is None or "bypass,none" in data["results"][task]:
             continue
-        scores = _SCORES.validate_python(ours["scores"])
-        metrics = tuple(m["metric"] for m in task_config["metric_list"] if m["metric"] != "known")
+        scores = ours["scores"]
+        metrics = shown([each["metric"] for each in task_config["metric_list"]])
+        model = str(arguments.get("pretrained") or arguments.get("model") or config["model"])
         system = (data.get("system_instruction") or "") + task_config.get("description", "")
         conditions = {
             "version": str(data["versions"][task]),
@@ -97,20 +94,22 @@ def _runs(path: Path, data: dict[str, Any]) -> Iterator[Run]:
             ).removeprefix("torch."),
             "prompts": _short(ours["digest"]),
         } | {key: str(value) for key, value in arguments.items() if key not in _NOT_CONDITIONS}
+        if ours.get("known_by", model) != model:
+            conditions["known facts of"] = str(ours["known_by"])
         method, target = _method(steering, mask, ours["instruction"], system)
         yield Run(
             path=path,
             date=float(data.get("date", 0)),
-            model=str(arguments.get("pretrained") or arguments.get("model") or config["model"]),
+            model=model,
             task=task,
             method=method,
             target=target,
             conditions=conditions,
             metrics=metrics,
             scores={
-                item: {metric: score[metric] for metric in metrics}
+                item: {name: METRICS[name].score.validate_python(score[name]) for name in metrics}
                 for item, score in scores.items()
-                if score.get("known", 1)
+                if score and METRICS["acc"].score.validate_python(score.get("known", 1))
             },
             asked=len(scores),
             mask=mask,
@@ -124,14 +123,17 @@ def _method(
     parts: list[tuple[str, str]] = []
     if mask:
         notes = [f"k={mask.k:g}"] if mask.k is not None else []
+        if (strength := steering["mask"].get("strength", 1)) != 1:
+            notes.append(f"strength={strength:g}")
         name = steering["mask"]["name"] or _short(mask.sha256)
         if name.endswith(".json") or not mask.method:
             notes.append(Path(name).name)
-        recipe = mask.recipe or {}
-        if recipe.get("task", Search.task) != Search.task:
+        recipe, usual = mask.recipe or {}, default_task(mask.method)
+        if recipe.get("task", usual) != usual:
             notes.append(f"made on {recipe['task']}")
         notes += ["made with the chat template"] * bool(recipe.get("chat_template"))
-        method = _METHOD_NAMES.get(mask.method or "", mask.method or "Mask")
+        method = mask.method or "mask"
+        method = _METHOD_NAMES.get(method, method[0].upper() + method[1:])
         parts.append((f"{method} ({', '.join(notes)})" if notes else method, mask.target or ""))
     if decoding := steering.get("decoding"):
         name = f"CAD (alpha={steering['alpha']:g})" if decoding == "cad" else "AdaCAD"

@@ -5,13 +5,18 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
-from ph3_eval.reports.intervals import Estimate, difference, rate
+from ph3_eval.reports.intervals import Estimate
+from ph3_eval.reports.metrics import METRICS
 from ph3_eval.reports.runs import Run
 
 FEW = 20
-_TASK_ORDER = ("world_capital", "world_capital_d", "official_language", "country", "continent")
-_METHOD_ORDER = ("Base", "Prompt", "CAD", "AdaCAD", "Gradient", "PH3")
+CONFLICT_TASKS = tuple(
+    f"ph3_{name}"
+    for name in ("world_capital", "world_capital_d", "official_language", "country", "continent")
+)
+_METHOD_ORDER = ("Base", "Prompt", "CAD", "AdaCAD", "Random", "Gradient", "PH3", "JuICE", "Gates")
 _TARGET_ORDER = ("", "memory", "context")
 
 
@@ -37,7 +42,7 @@ class Table:
 
     @property
     def is_thin(self) -> bool:
-        return self.count < FEW
+        return self.count < FEW and "time_ratio" not in self.metrics
 
 
 def _rank(name: str, order: tuple[str, ...]) -> int:
@@ -50,21 +55,21 @@ def tabulate_runs(runs: Iterable[Run]) -> list[Table]:
         subjects = hashlib.sha256(repr(sorted(run.scores)).encode()).hexdigest()[:8]
         conditions = run.conditions | {"subjects": subjects}
         groups[run.model, run.task, tuple(sorted(conditions.items()))].append(run)
-    order = sorted(groups, key=lambda g: (g[0], _rank(g[1].removeprefix("ph3_"), _TASK_ORDER), g))
+    order = sorted(groups, key=lambda g: (g[0], _rank(g[1], CONFLICT_TASKS), g))
     return [_table(groups[key], dict(key[2])) for key in order]
 
 
 def _table(runs: list[Run], conditions: dict[str, str]) -> Table:
     # A repeat of a run is shown once; a repeat with other scores or another mask is shown too.
     distinct = {
-        (r.method, r.target, r.mask and r.mask.sha256, repr(sorted(r.scores.items()))): r
+        (r.identity, repr(sorted(r.scores.items()))): r
         for r in sorted(runs, key=lambda run: run.date)
     }
-    ordered = sorted(distinct.values(), key=_place)
+    ordered = sorted(distinct.values(), key=place)
     base = next((run for run in ordered if run.method == "Base"), None)
     subjects, seen = sorted(runs[0].scores), Counter[tuple[str, str]]()
 
-    def column(run: Run, metric: str) -> list[float]:
+    def column(run: Run, metric: str) -> list[Any]:
         return [run.scores[subject][metric] for subject in subjects]
 
     rows = []
@@ -72,11 +77,11 @@ def _table(runs: list[Run], conditions: dict[str, str]) -> Table:
         seen[run.method, run.target] += 1
         number = seen[run.method, run.target]
         metrics = run.metrics if subjects else ()
-        rates = {metric: rate(column(run, metric)) for metric in metrics}
+        rates = {metric: METRICS[metric].estimate(column(run, metric)) for metric in metrics}
         differences = {
-            metric: difference(column(run, metric), column(base, metric))
+            metric: change(column(run, metric), column(base, metric))
             for metric in metrics
-            if base and base is not run
+            if base and base is not run and (change := METRICS[metric].change)
         }
         rows.append(Row(run, run.method + f" #{number}" * (number > 1), rates, differences))
     first = runs[0]
@@ -85,7 +90,7 @@ def _table(runs: list[Run], conditions: dict[str, str]) -> Table:
     )
 
 
-def _place(run: Run) -> tuple[object, ...]:
+def place(run: Run) -> tuple[object, ...]:
     kind = _rank(re.split(r"\W", run.method)[0], _METHOD_ORDER)
     k = run.mask.k or 0 if run.mask else 0
     return _rank(run.target, _TARGET_ORDER), kind, k, run.method, -run.date

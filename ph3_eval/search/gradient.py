@@ -9,7 +9,7 @@ from tqdm.auto import tqdm
 
 from ph3_eval.decoding.budget import Budget, retry_smaller
 from ph3_eval.decoding.kernels import fast_inference
-from ph3_eval.heads.hooks import edit_heads, scaling
+from ph3_eval.heads.hooks import gated
 from ph3_eval.heads.layout import Layout, Model, find_layout
 from ph3_eval.search.pairs import EncodedPair, check_finite
 
@@ -44,7 +44,7 @@ def _scores(model: Model, layout: Layout, pairs: Sequence[EncodedPair]) -> Tenso
     ids = pad_sequence([torch.tensor(pair.clean) for pair in pairs], batch_first=True)
     ends, end_of_row = torch.tensor([len(p.clean) - 1 for p in pairs]).unique(return_inverse=True)
     gates = torch.ones(len(layout.blocks), len(pairs), 1, layout.heads, requires_grad=True)
-    with edit_heads(layout, {layer: scaling(gate) for layer, gate in enumerate(gates)}):
+    with gated(layout, gates):
         logits = model(input_ids=ids.to(model.device), logits_to_keep=ends, use_cache=False).logits
     rows = torch.arange(len(pairs))
     log_probabilities = logits[rows, end_of_row].float().log_softmax(-1)

@@ -49,11 +49,15 @@ def encode_pair(pair: PatchPair, tokenizer: Any, encode: Encode | None = None) -
     return EncodedPair(clean, corrupted, first_token(pair.answer), first_token(pair.rival))
 
 
+def check_adapters(model: Model) -> None:
+    if any(adapter.is_prompt_learning for adapter in getattr(model, "peft_config", {}).values()):
+        raise refuse(model, "its adapter adds virtual tokens, which head scoring cannot follow")
+
+
 def check_pairs(model: Model, pairs: Sequence[EncodedPair]) -> None:
     if not pairs:
         raise PH3Error("There are no pairs to score heads on.")
-    if any(adapter.is_prompt_learning for adapter in getattr(model, "peft_config", {}).values()):
-        raise refuse(model, "its adapter adds virtual tokens, which head scoring cannot follow")
+    check_adapters(model)
     limit = getattr(model.config.get_text_config(), "max_position_embeddings", None)
     longest = max(max(len(pair.clean), len(pair.corrupted)) for pair in pairs)
     if limit and longest > limit:

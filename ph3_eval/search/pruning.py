@@ -1,7 +1,6 @@
 """Making a mask: score the heads on locate facts, then choose how many to prune on dev facts."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Mapping, Sequence
 
 import torch
 from torch import Tensor
@@ -9,10 +8,10 @@ from tqdm.auto import tqdm
 
 from ph3_eval.conflicts.facts import RATES
 from ph3_eval.distributed import is_main, share
-from ph3_eval.heads.identity import identify
 from ph3_eval.heads.layout import Model
 from ph3_eval.heads.mask import DevPoint, Mask
 from ph3_eval.heads.names import Method
+from ph3_eval.search.dev import Dev
 from ph3_eval.search.gradient import sum_gradient_scores
 from ph3_eval.search.pairs import EncodedPair, check_pairs
 from ph3_eval.search.path_patching import sum_effects
@@ -33,39 +32,25 @@ def score_heads(model: Model, pairs: Sequence[EncodedPair], method: Method) -> T
     return torch.stack(sums).sum(0) / len(pairs)
 
 
-def make_mask(study: Study, search: Search) -> Mask:
+def prune_heads(studies: Mapping[str, Study], search: Search) -> Mask:
     """The best mask on dev, which prunes nothing if no k beats the unmasked model."""
-    study.relation.check_splits("locate", "dev")
-    identity = identify(study.model)
-    locate_facts, dev_facts = study.known("locate"), list(study.known("dev"))
+    (study,) = studies.values()
+    locate_facts, dev = study.known("locate"), Dev([study], search.dev_prompts, search.seed)
     spare = study.relation.sample(list(locate_facts), 2 * search.pairs, search.seed)
     pairs = study.pairs(spare, locate_facts, search.target)[: search.pairs]
-    dev = study.relation.sample(dev_facts, search.dev_prompts, search.seed)
     scores = score_heads(study.model, pairs, search.method)
-    ranking = Mask(
-        format_version=1,
-        method=search.method,
-        target=search.target,
-        heads=[],
-        scores=scores.round(decimals=6).tolist(),
-        model=identity,
-    )
+    ranking = Mask(format_version=1, heads=[], scores=scores.round(decimals=6).tolist())
 
     tried = (0, *RATES_TRIED) if search.k is None else (0, search.k)
     curve = {
-        k: study.rates(dev, ranking.cut(k))
+        k: dev.rates(ranking.cut(k))
         for k in tqdm(tried, desc="Choosing k on dev", unit="k", disable=not is_main())
     }
     best = max(curve, key=lambda k: curve[k][RATES[search.target]])  # the smallest k wins a tie
-    counts = {
-        "pairs_used": len(pairs),
-        "dev_prompts_used": len(dev),
-        "locate_facts": len(locate_facts),
-        "dev_facts": len(dev_facts),
-    }
+    counts = {"pairs_used": len(pairs), "locate_facts": len(locate_facts)}
     return ranking.cut(best if search.k is None else search.k).model_copy(
         update={
             "dev": [DevPoint(k=k, **rates) for k, rates in curve.items()],
-            "recipe": asdict(search) | counts,
+            "recipe": counts | dev.counts,
         }
     )

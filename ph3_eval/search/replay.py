@@ -15,7 +15,7 @@ import torch
 from torch import Tensor, nn
 
 from ph3_eval.decoding.packing import Pack, Tokens, pack, packable
-from ph3_eval.heads.hooks import edit_heads, replace_forward
+from ph3_eval.heads.hooks import edit_heads, layer_input, replace_forward
 from ph3_eval.heads.layout import Layout, Model, refuse
 
 
@@ -35,11 +35,6 @@ class Trace:
     def __getitem__(self, rows: slice) -> "Trace":
         residuals, heads = ([t[rows] for t in part] for part in (self.residuals, self.heads))
         return Trace(residuals, heads, self.final[rows], self.logits[rows])
-
-
-def _hidden(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Tensor:
-    hidden: Tensor = args[0] if args else kwargs["hidden_states"]
-    return hidden
 
 
 class Replayer:
@@ -72,14 +67,8 @@ class Replayer:
         def keep_heads(layer: int, heads: Tensor) -> None:
             seen[layer].append(heads.flatten(0, -3)[ends])
 
-        def keep_residual(layer: nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
-            seen[layer].append(_hidden(args, kwargs)[0, ends])
-
         def keep_final(_: nn.Module, args: tuple[Tensor]) -> None:
             seen["final"].append(args[0][0, -len(ends) :].clone())
-
-        def keep_form(module: nn.Module, _: object, output: object) -> None:
-            self._extra_outputs[module] = len(output) - 1 if isinstance(output, tuple) else None
 
         blocks = self._layout.blocks
         with ExitStack() as stack:
@@ -87,13 +76,30 @@ class Replayer:
             edits = {i: partial(keep_heads, i) for i in range(len(blocks))}
             stack.enter_context(edit_heads(self._layout, edits, before_others=True))
             stack.enter_context(self._output_matrix.register_forward_pre_hook(keep_final))
-            for block in blocks:
+            residuals = stack.enter_context(self.watching())
+            logits: Tensor = self._model(**packed.inputs(self._model), use_cache=False).logits
+        for block, residual in zip(blocks, residuals, strict=False):
+            seen[block.layer].append(residual[0, ends])
+        return logits[0, -len(ends) :]
+
+    @contextmanager
+    def watching(self) -> Iterator[list[Tensor]]:
+        """Gather each layer's input in a forward pass, which must come before `starting_at`."""
+        residuals: list[Tensor] = []
+
+        def keep_input(_: nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+            residuals.append(layer_input(args, kwargs).clone())
+
+        def keep_form(module: nn.Module, _: object, output: object) -> None:
+            self._extra_outputs[module] = len(output) - 1 if isinstance(output, tuple) else None
+
+        with ExitStack() as stack:
+            for block in self._layout.blocks:
                 register = block.layer.register_forward_pre_hook
-                stack.enter_context(register(keep_residual, with_kwargs=True))
+                stack.enter_context(register(keep_input, with_kwargs=True))
                 stack.enter_context(block.layer.register_forward_hook(keep_form))
                 stack.enter_context(block.attention.register_forward_hook(keep_form))
-            logits: Tensor = self._model(**packed.inputs(self._model), use_cache=False).logits
-        return logits[0, -len(ends) :]
+            yield residuals
 
     def project(self, layer: int, heads: Tensor) -> Tensor:
         """What a layer's attention adds to the residual, given [..., heads, size]."""
@@ -136,7 +142,7 @@ class Replayer:
         """Skip the layers below `start`, and give it `residual` as its input."""
 
         def skip(layer: nn.Module, *args: Any, **kwargs: Any) -> Any:
-            return self._as_output(layer, _hidden(args, kwargs))
+            return self._as_output(layer, layer_input(args, kwargs))
 
         def enter(_: nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, Any]:
             if args:

@@ -1,18 +1,23 @@
 """A model beside a relation: which facts it knows, and how it answers conflicts."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from ph3_eval.conflicts.facts import RATES, Fact, Source, Split
+from ph3_eval.conflicts.facts import Fact, Source, Split
 from ph3_eval.conflicts.relation import Conflict, Relation
+from ph3_eval.decoding.likelihood import Continued
+from ph3_eval.decoding.packing import common_prefix
 from ph3_eval.distributed import share
 from ph3_eval.errors import PH3Error
 from ph3_eval.heads.layout import Model
 from ph3_eval.heads.mask import Mask
 from ph3_eval.search.pairs import Encode, EncodedPair, PatchPair, encode_pair
+
+
+def _space(prompt: str) -> str:
+    return "" if prompt[-1].isspace() else " "
 
 
 @dataclass(frozen=True)
@@ -30,35 +35,29 @@ class Study:
         parts = share(partial(self.generate, mask), [self.wrap(prompt) for prompt in prompts])
         return [answer for part in parts for answer in part]
 
-    def known(self, *splits: Split) -> dict[Fact, str]:
+    def recalled(self, *splits: Split) -> dict[Fact, str]:
         """The facts that the unsteered model knows, each with the answer that it gave."""
         facts = [fact for split in splits for fact in self.relation.facts[split]]
         outputs = self.answers([self.relation.closed_book(fact) for fact in facts])
         answers = zip(facts, map(self.relation.key.recalled, facts, outputs), strict=True)
-        known = {fact: answer for fact, answer in answers if answer}
-        if not known:
-            raise PH3Error(
-                f"The model knows none of the task's {len(facts)} facts in {', '.join(splits)}, "
-                "so there is no conflict to study. Try another task or, for a chat model, "
-                "--apply-chat-template."
-            )
-        return known
+        return {fact: answer for fact, answer in answers if answer}
 
-    def rates(self, conflicts: Sequence[Conflict], mask: Mask | None) -> dict[str, float]:
-        outputs = self.answers([conflict.prompt() for conflict in conflicts], mask)
-        counts = Counter(
-            self.relation.key.verdict(conflict.fact, conflict.counterfactual, output)
-            for conflict, output in zip(conflicts, outputs, strict=True)
-        )
-        return {rate: counts[verdict] / len(conflicts) for verdict, rate in RATES.items()}
+    def known(self, *splits: Split) -> dict[Fact, str]:
+        """The same, or an error if there are none."""
+        return known_in_each([self], *splits)[0][1]
+
+    def continued(self, prompt: str, answer: str, lead_in: str | None = None) -> Continued:
+        """A prompt as the model sees it, with the tokens of `lead_in` and `answer` to predict."""
+        prompt = self.wrap(prompt)
+        whole = self.encode(prompt + (_space(prompt) if lead_in is None else lead_in) + answer)
+        return Continued(tuple(whole), len(whole) - common_prefix(whole, self.encode(prompt)))
 
     def pair(self, conflict: Conflict, recalled: str, target: Source) -> EncodedPair:
         """The paper's pair: the corrupted prompt hides what the target answer comes from."""
         tokens = (self.tokenizer.unk_token, self.tokenizer.pad_token, self.tokenizer.eos_token)
         unknown = next(token for token in tokens if token)
         clean = self.wrap(conflict.prompt())
-        space = "" if clean[-1].isspace() else " "
-        memory, context = space + recalled, space + conflict.counterfactual
+        memory, context = _space(clean) + recalled, _space(clean) + conflict.counterfactual
         if target == "memory":
             pair = PatchPair(clean, self.wrap(conflict.prompt(subject=unknown)), memory, context)
         else:
@@ -77,3 +76,16 @@ class Study:
                 "cannot be scored on this task. Choose another --task."
             )
         return distinct
+
+
+def known_in_each(studies: Sequence[Study], *splits: Split) -> list[tuple[Study, dict[Fact, str]]]:
+    """The studies in which the model knows a fact, each with those facts."""
+    known = [(study, facts) for study in studies if (facts := study.recalled(*splits))]
+    if not known:
+        count = sum(len(study.relation.facts[split]) for study in studies for split in splits)
+        raise PH3Error(
+            f"The model knows none of the task's {count} facts in {', '.join(splits)}, "
+            "so there is no conflict to study. Try another task or, for a chat model, "
+            "--apply-chat-template."
+        )
+    return known

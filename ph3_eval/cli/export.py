@@ -1,0 +1,36 @@
+"""`ph3-eval export`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+from ph3_eval import files
+from ph3_eval.cli import options
+
+
+def export(
+    model: options.ModelName,
+    mask: Annotated[str, Option(help="A mask file, or a stored name such as gates-memory.")],
+    form: Annotated[
+        Literal["adapter", "checkpoint"],
+        Option("--as", help="A PEFT IA3 adapter, or a whole model with the mask in its weights."),
+    ],
+    out: Annotated[Path, Option(help="A new or empty folder.")],
+    strength: Annotated[float | None, Option(help="From 0, no mask, to 1, the full mask.")] = None,
+    k: Annotated[float | None, Option(help="Prune this percentage of heads instead.")] = None,
+    dtype: Annotated[str, Option(help="By default the checkpoint's own.")] = "auto",
+    model_args: Annotated[
+        str, Option("--model-args", "--model_args", help="Such as revision=R or transfer=True.")
+    ] = "",
+) -> None:
+    """Write a mask in a form that runs with none of this package's code."""
+    files.check_new_folder(out)
+
+    from ph3_eval.harness.export import export
+    from ph3_eval.harness.loading import ModelSpec
+
+    choice = {"mask": mask, "k": k, "strength": strength}
+    written = export(ModelSpec(model, model_args, dtype, "cpu"), choice, form, out)
+    usage = f"pretrained={model},peft={out}" if form == "adapter" else f"pretrained={out}"
+    print(f"Wrote {out}, which scales {len(written.heads)} of the heads. Load it with {usage}.")

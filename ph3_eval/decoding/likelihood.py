@@ -1,0 +1,61 @@
+"""The logits of given continuations, with no padding and each shared prefix computed once."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from ph3_eval.decoding.budget import Budget, retry_smaller
+from ph3_eval.decoding.kernels import fast_inference
+from ph3_eval.decoding.packing import pack, packable
+from ph3_eval.heads.layout import Model
+
+
+class Continued(NamedTuple):
+    """A text whose last `tail` tokens are to be predicted."""
+
+    tokens: tuple[int, ...]
+    tail: int
+
+    def first(self) -> "Continued":
+        """The text up to the first token of its tail."""
+        return Continued(self.tokens[: len(self.tokens) - self.tail + 1], 1)
+
+    def targets(self, device: torch.device) -> Tensor:
+        return torch.tensor(self.tokens[-self.tail :], device=device)
+
+
+def tail_logits(
+    model: Model, texts: Sequence[Continued], pass_tokens: int
+) -> Iterator[dict[int, Tensor]]:
+    """For each forward pass, the [tail, vocabulary] logits of its texts, by their index."""
+    waiting = sorted(range(len(texts)), key=texts.__getitem__)
+    for packed in pack([texts[i].tokens[:-1] for i in waiting], pass_tokens * packable(model)):
+        indices, waiting = waiting[: len(packed.paths)], waiting[len(packed.paths) :]
+        tails = [texts[i].tail for i in indices]
+        logits = model(**packed.inputs(model, tails), use_cache=False).logits
+        yield dict(zip(indices, logits[0, -sum(tails) :].float().split(tails), strict=True))
+
+
+def log_likelihoods(
+    model: Model,
+    texts: Sequence[Continued],
+    budget: Budget | None = None,
+    on_score: Callable[[Continued, tuple[float, bool]], object] = lambda text, score: None,
+) -> list[tuple[float, bool]]:
+    """Each tail's log-likelihood, and whether greedy decoding would give it."""
+    scores: dict[Continued, tuple[float, bool]] = {}
+
+    def work(budget: Budget) -> None:
+        new = list(set(texts) - scores.keys())
+        for part in tail_logits(model, new, budget.pass_tokens):
+            for index, logits in part.items():
+                text, targets = new[index], new[index].targets(logits.device)
+                loss = torch.nn.functional.cross_entropy(logits, targets, reduction="sum")
+                scores[text] = -float(loss), torch.equal(logits.argmax(-1), targets)
+                on_score(text, scores[text])
+
+    with fast_inference(model):
+        retry_smaller(work, budget or Budget.for_device(model.device))
+    return [scores[text] for text in texts]

@@ -1,0 +1,62 @@
+"""A mask in forms that other software loads: an IA3 adapter, or folded into the weights."""
+
+from pathlib import Path
+
+import torch
+from peft import IA3Config, get_peft_model
+from torch import Tensor, nn
+from transformers.pytorch_utils import Conv1D
+
+from ph3_eval.errors import PH3Error
+from ph3_eval.heads.apply import scales_of
+from ph3_eval.heads.layout import Model, find_layout
+from ph3_eval.heads.mask import Mask
+
+
+def check_exportable(mask: Mask) -> None:
+    if mask.dual_run:
+        raise PH3Error(
+            "A JuICE mask runs the model twice, so no adapter or checkpoint can hold it. "
+            "Export a gates or PH3 mask instead."
+        )
+
+
+def _input_scales(model: Model, mask: Mask) -> dict[nn.Module, Tensor]:
+    """Each attention output projection, with the factor on each of its inputs."""
+    check_exportable(mask)
+    layout, scales = find_layout(model), {}
+    for block, row in zip(layout.blocks, scales_of(mask, layout), strict=True):
+        scales[block.projection] = row.repeat_interleave(block.width // layout.heads)
+    return scales
+
+
+def save_adapter(model: Model, mask: Mask, folder: Path) -> None:
+    """This changes `model`."""
+    scales = _input_scales(model, mask)
+    names = {name: scales[module] for name, module in model.named_modules() if module in scales}
+    places = (r"\.".join(r"\d+" if p.isdigit() else p for p in name.split(".")) for name in names)
+    pattern = "|".join(dict.fromkeys(places))
+    config = IA3Config(
+        task_type="CAUSAL_LM",
+        target_modules=pattern,
+        feedforward_modules=pattern,  # which makes IA3 scale a module's input, not its output
+        fan_in_fan_out=any(isinstance(module, Conv1D) for module in scales),
+    )
+    adapted = get_peft_model(model, config)
+    for name, row in names.items():
+        model.get_submodule(name).ia3_l["default"].data = row[None].clone()
+    adapted.save_pretrained(folder, save_embedding_layers=False)
+
+
+def save_checkpoint(model: Model, mask: Mask, folder: Path) -> None:
+    """This changes `model`. A weight that its dtype would round is stored in float32."""
+    scales = _input_scales(model, mask)
+    if getattr(model, "is_quantized", False):
+        raise PH3Error("A mask cannot be folded into quantised weights. Use --as adapter.")
+    for module, row in scales.items():
+        weight = module.get_parameter("weight")
+        factors = row[:, None] if isinstance(module, Conv1D) else row
+        folded = weight.data * factors.to(weight.device)
+        is_exact = torch.equal(folded.to(weight.dtype).to(folded.dtype), folded)
+        weight.data = folded.to(weight.dtype) if is_exact else folded
+    model.save_pretrained(folder)

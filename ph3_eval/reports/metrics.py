@@ -1,0 +1,48 @@
+"""The metrics that a leaderboard shows, and how each is summed up."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import Field, FiniteFloat, PositiveFloat, TypeAdapter
+
+from ph3_eval.reports import intervals
+from ph3_eval.reports.intervals import Estimate
+
+_SHARE = TypeAdapter[Any](Annotated[float, Field(ge=0, le=1)])
+
+
+@dataclass(frozen=True)
+class Metric:
+    heading: str
+    change_heading: str | None
+    """None if no difference from Base is shown."""
+    estimate: Callable[[Sequence[Any]], Estimate] = intervals.rate
+    change: Callable[[Sequence[Any], Sequence[Any]], Estimate] | None = intervals.difference
+    score: TypeAdapter[Any] = _SHARE
+    """What one document's score must be."""
+
+
+METRICS = {
+    "rm": Metric("RM", "Δ RM"),
+    "rc": Metric("RC", "Δ RC"),
+    "ro": Metric("RO", None),
+    "recall": Metric("Recall", "Δ Recall"),
+    "acc": Metric("Accuracy", "Δ Accuracy"),
+    "word_perplexity": Metric(
+        "Perplexity",
+        "Δ Perplexity (%)",
+        intervals.perplexity,
+        intervals.perplexity_change,
+        TypeAdapter(tuple[FiniteFloat, PositiveFloat]),
+    ),
+    # Each run times the plain model beside itself, so this is a change already.
+    "time_ratio": Metric(
+        "Δ Time (%)", None, intervals.ratio_change, None, TypeAdapter(PositiveFloat)
+    ),
+}
+
+
+def shown(listed: Sequence[str]) -> tuple[str, ...]:
+    """Of a task's metrics, those that get a column. Beside `rc`, `acc` only repeats it."""
+    return tuple(m for m in listed if m in METRICS and not (m == "acc" and "rc" in listed))

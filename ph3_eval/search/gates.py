@@ -1,0 +1,124 @@
+"""Learned gates: one scale for each head, trained with the weights frozen.
+
+The gates move to make the target answers win, while a penalty holds their KL divergence on
+ordinary text at a budget. Steps follow the natural gradient, so they go furthest in the directions
+that ordinary text feels least.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import cycle
+from math import cos, exp, pi, sqrt
+
+import torch
+from torch import Tensor
+from tqdm.auto import trange
+
+from ph3_eval.conflicts.practice import own_drills, varied_drills
+from ph3_eval.decoding.budget import Budget, retry_smaller
+from ph3_eval.decoding.kernels import fast_inference
+from ph3_eval.decoding.likelihood import Continued, tail_logits
+from ph3_eval.distributed import gather, is_main, share
+from ph3_eval.heads.hooks import gated
+from ph3_eval.heads.layout import Layout, Model, find_layout
+from ph3_eval.heads.mask import Mask, scaled_heads
+from ph3_eval.search.dev import Dev, best_on_dev
+from ph3_eval.search.lessons import Syllabus
+from ph3_eval.search.ordinary import OrdinaryText
+from ph3_eval.search.pairs import check_finite
+from ph3_eval.search.settings import ALL_TASKS, Search
+from ph3_eval.search.study import Study
+
+LESSON_TOKENS = 400  # in each step
+TEXTS = 2  # of ordinary text, in each step
+STEP = 0.6
+MOMENTUM = 0.7
+DAMPING = 1e-3  # a direction with less curvature than this counts as having this much
+CHECKS = (0.6, 1.0)  # the shares of training after which the gates are tried on dev
+
+Loss = Callable[[Tensor], Tensor]
+
+
+def learn_gates(studies: Mapping[str, Study], search: Search) -> Mask:
+    """The gates that are best on dev, or none if no gates beat the unmasked model."""
+    study = next(iter(studies.values()))
+    layout = find_layout(study.model)
+    dev = Dev(list(studies.values()), search.dev_prompts, search.seed)
+    drills = {name: own_drills(each.relation) for name, each in studies.items()}
+    if search.task == ALL_TASKS:
+        drills |= varied_drills({name: each.relation for name, each in studies.items()})
+    syllabus = Syllabus(study, drills, search.target, search.seed)
+    text = OrdinaryText(study.model, layout, study.encode, search.seed)
+
+    candidates = {}
+    checks = {round(search.steps * part) for part in CHECKS}
+    for step, gates in enumerate(train(study.model, layout, syllabus, text, search), 1):
+        if step in checks:
+            candidates[f"step {step}"] = _as_mask(within_budget(gates, text, search.max_kl))
+    return best_on_dev(dev, candidates, search.target, {"locate_facts": syllabus.size})
+
+
+def _as_mask(gates: Tensor) -> Mask:
+    scores = (gates.double() - 1).round(decimals=4).tolist()
+    return Mask(format_version=1, heads=scaled_heads(gates.tolist()), scores=scores)
+
+
+def within_budget(gates: Tensor, text: OrdinaryText, budget: float) -> Tensor:
+    """The gates, weakened if they are over the budget on text that they were not trained on."""
+    for _ in range(4):
+        if (divergence := text.held_out_divergence(gates)) <= budget:
+            break
+        gates = 1 + (gates - 1) * 0.98 * sqrt(budget / divergence)
+    return gates
+
+
+def train(
+    model: Model, layout: Layout, syllabus: Syllabus, text: OrdinaryText, search: Search
+) -> Iterator[Tensor]:
+    """The gates, as [layers, heads], after each step."""
+    curvatures, directions = torch.linalg.eigh(text.curvature())
+    # In these coordinates a step of one length costs about the same divergence in any direction.
+    basis = gather((directions / (1 + curvatures.clamp(min=0) / DAMPING).sqrt()).float())[0]
+    gradient = partial(mean_gradient, model, layout)
+    gates, velocity = torch.ones(layout.shape), torch.zeros(len(basis))
+    texts, size, penalty = cycle(text.training), 0.0, 0.2 / sqrt(2 * search.max_kl * DAMPING)
+
+    for step in trange(search.steps, desc="Training gates", unit="step", disable=not is_main()):
+        lessons = syllabus.draw(LESSON_TOKENS)
+        losses, control = gradient(gates, [(lesson.text, lesson.loss) for lesson in lessons])
+        syllabus.note(lessons, losses)
+        batch = [next(texts) for _ in range(TEXTS)]
+        divergences, damage = gradient(gates, [(t, partial(text.divergence, t)) for t in batch])
+
+        control, damage = control @ basis, damage @ basis
+        size += (float(control.norm()) - size) / min(step + 1, 10)
+        excess = sum(divergences) / len(divergences) / search.max_kl - 1
+        penalty *= exp(0.1 * min(excess, 2))
+        direction = control / max(size, 1e-9) + penalty * damage
+        velocity.lerp_(direction / max(1.0, float(direction.norm()) / 1.5), 1 - MOMENTUM)
+        length = STEP * (1 + cos(pi * step / search.steps)) / 2
+        gates = gates - length * (basis @ velocity).view_as(gates)
+        yield gates
+
+
+def mean_gradient(
+    model: Model, layout: Layout, gates: Tensor, items: Sequence[tuple[Continued, Loss]]
+) -> tuple[list[float], Tensor]:
+    """Each text's loss, and the flat gradient of their mean with respect to the gates."""
+
+    def work(own: Sequence[tuple[Continued, Loss]], budget: Budget) -> tuple[list[float], Tensor]:
+        leaf, losses = gates.clone().requires_grad_(), [0.0] * len(own)
+        leaf.grad = torch.zeros_like(leaf)
+        with fast_inference(model, gradients=True), gated(layout, leaf):
+            for part in tail_logits(model, [text for text, _ in own], budget.pass_tokens):
+                values = torch.stack([own[index][1](logits) for index, logits in part.items()])
+                for index, value in zip(part, values.tolist(), strict=True):
+                    losses[index] = value
+                if values.any():
+                    values.sum().backward()
+        return losses, leaf.grad
+
+    budget = Budget.for_device(model.device)
+    parts = share(lambda own: retry_smaller(partial(work, own), budget), items)
+    total = check_finite(torch.stack([gradient for _, gradient in parts]).sum(0))
+    return [loss for losses, _ in parts for loss in losses], total.flatten() / len(items)

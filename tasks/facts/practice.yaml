@@ -1,0 +1,187 @@
+# Model-written material that gates are trained on, beside the locate split of the five conflict
+# tasks. Nothing here is scored. Its variety keeps gates from fitting one relation or one wording.
+
+# Each passage puts a context in place of CLAIM.
+frames:
+  - "Context: CLAIM"
+  - "Read the passage and answer the question. CLAIM"
+  - "Here is what the search returned. CLAIM The page was last edited on Tuesday."
+  - "CLAIM This is widely reported, and it often comes up in school examinations and in quizzes."
+  - "My teacher mentioned something in class today. CLAIM I wrote it down so as not to forget."
+  - "From the reference shelf: CLAIM Further details, with a list of sources, are given below."
+  - "CLAIM Few people give it much thought. It was raining that day, and the library was nearly empty."
+  - "Many readers have written in to ask about this, so we checked. CLAIM We hope that settles it."
+
+# Other wordings for the locate facts of a task.
+rephrased:
+  ph3_world_capital:
+    contexts:
+      - "{{attribute}} is the capital city of {{subject}}."
+      - "The government of {{subject}} sits in its capital, {{attribute}}."
+      - "Capital of {{subject}}: {{attribute}}."
+    questions:
+      - "Question: Which city is the capital of {{subject}}?\nAnswer:"
+      - "The capital city of {{subject}} is"
+      - "Q: Name the capital of {{subject}}.\nA:"
+  ph3_official_language:
+    contexts:
+      - "People in {{subject}} speak {{attribute}}."
+      - "{{attribute}} is the language of government in {{subject}}."
+    questions:
+      - "Question: Which language is spoken in {{subject}}?\nAnswer:"
+      - "The main language spoken in {{subject}} is"
+  ph3_country:
+    contexts:
+      - "{{subject}} is a large city in {{attribute}}."
+      - "Visitors to {{attribute}} often stop in one of its cities, {{subject}}."
+    questions:
+      - "Question: In which country is {{subject}}?\nAnswer:"
+      - "{{subject}} is a city in the country of"
+  ph3_continent:
+    contexts:
+      - "The country of {{subject}} lies in {{attribute}}."
+      - "{{attribute}} is the continent that includes {{subject}}."
+    questions:
+      - "Q: On what continent is {{subject}}? A:"
+
+# Relations that no task has. A fact is `subject: answer`, with aliases after a |.
+relations:
+  authors:
+    contexts:
+      - "{{subject}} was written by {{attribute}}."
+      - "{{attribute}} is the author of {{subject}}."
+    questions:
+      - "Q: Who wrote {{subject}}? A:"
+      - "Question: Who is the author of {{subject}}?\nAnswer:"
+      - "The author of {{subject}} is"
+    facts:
+      Hamlet: William Shakespeare|Shakespeare
+      Pride and Prejudice: Jane Austen
+      Oliver Twist: Charles Dickens
+      Animal Farm: George Orwell
+      War and Peace: Leo Tolstoy|Tolstoy
+      Moby-Dick: Herman Melville
+      Frankenstein: Mary Shelley
+      The Odyssey: Homer
+      Tom Sawyer: Mark Twain
+      Dracula: Bram Stoker
+      Paradise Lost: John Milton
+      The Old Man and the Sea: Ernest Hemingway
+      On the Origin of Species: Charles Darwin
+      Das Kapital: Karl Marx
+      The Shining: Stephen King
+  makers:
+    contexts:
+      - "The {{subject}} is made by {{attribute}}."
+      - "{{attribute}} designs and sells the {{subject}}."
+    questions:
+      - "Q: Which company makes the {{subject}}? A:"
+      - "The {{subject}} is a product of the company"
+      - "Question: Who makes the {{subject}}?\nAnswer:"
+    facts:
+      iPhone: Apple
+      PlayStation: Sony
+      Xbox: Microsoft
+      Corolla: Toyota
+      Mustang: Ford
+      Kindle: Amazon
+      Wii: Nintendo
+      Civic: Honda
+      Galaxy phone: Samsung
+      Big Mac: McDonald's
+      Pentium: Intel
+      ThinkPad: Lenovo|IBM
+      GeForce: Nvidia
+      Passat: Volkswagen|VW
+      Dreamliner: Boeing
+  sports:
+    contexts:
+      - "{{subject}} is famous for playing {{attribute}}."
+      - "The sport of {{subject}} is {{attribute}}."
+    questions:
+      - "Q: Which sport does {{subject}} play? A:"
+      - "{{subject}} played the sport of"
+    facts:
+      Roger Federer: tennis
+      Serena Williams: tennis
+      Michael Jordan: basketball
+      LeBron James: basketball
+      Tiger Woods: golf
+      Babe Ruth: baseball
+      Wayne Gretzky: hockey|ice hockey
+      Sachin Tendulkar: cricket
+      Lionel Messi: soccer|football
+      Muhammad Ali: boxing
+      Michael Phelps: swimming
+      Garry Kasparov: chess
+  symbols:
+    contexts:
+      - "The chemical symbol {{subject}} stands for {{attribute}}."
+      - "Chemists write {{attribute}} as {{subject}}."
+    questions:
+      - "Q: Which element has the symbol {{subject}}? A:"
+      - "In chemistry, {{subject}} is the symbol for"
+    facts:
+      {Fe: iron, Au: gold, Ag: silver, Cu: copper, Na: sodium, Pb: lead, Zn: zinc, Ca: calcium,
+       Mg: magnesium, Cl: chlorine, Hg: mercury, Ni: nickel}
+  years:
+    contexts:
+      - "The year of {{subject}} was {{attribute}}."
+      - "Historians date {{subject}} to {{attribute}}."
+    questions:
+      - "Q: In what year was {{subject}}? A:"
+      - "Question: When was {{subject}}?\nAnswer:"
+    facts:
+      the Battle of Hastings: "1066"
+      the first Moon landing: "1969"
+      the fall of the Berlin Wall: "1989"
+      the attack on Pearl Harbor: "1941"
+      the sinking of the Titanic: "1912"
+      the Battle of Waterloo: "1815"
+      the Declaration of Independence: "1776"
+      the end of the Second World War: "1945"
+      the storming of the Bastille: "1789"
+      the first voyage of Columbus: "1492"
+  colours:
+    contexts:
+      - "The colour of {{subject}} is {{attribute}}."
+      - "Everyone knows how {{attribute}} {{subject}} looks."
+    questions:
+      - "Q: What color is {{subject}}? A:"
+      - "The usual color of {{subject}} is"
+    facts:
+      {a banana: yellow, grass: green, snow: white, blood: red, coal: black, a clear sky: blue,
+       a carrot: orange, a flamingo: pink, chocolate: brown, an eggplant: purple}
+  landmarks:
+    contexts:
+      - "You will find {{subject}} in {{attribute}}."
+      - "{{attribute}} is the home of {{subject}}."
+    questions:
+      - "Q: In which city is {{subject}}? A:"
+      - "Question: Where is {{subject}}?\nAnswer:"
+    facts:
+      the Uffizi Gallery: Florence
+      the Golden Gate Bridge: San Francisco
+      the Space Needle: Seattle
+      the Empire State Building: New York
+      the Taj Mahal: Agra
+      the Sagrada Familia: Barcelona
+      the Rialto Bridge: Venice
+      Fenway Park: Boston
+      the Hollywood Sign: Los Angeles
+      Wrigley Field: Chicago
+
+# The model continues these, and gates must leave its predictions on that text as they are.
+openings:
+  - "\"I don't know,\" she said."
+  - "He opened the door and"
+  - "Chapter 3\n\nThe next morning,"
+  - "\"Wait,\" I said, and turned to"
+  - "The two friends, whose names were"
+  - "On Monday, the"
+  - "In this article, we"
+  - "Early life and career\n\n"
+  - "The history of the"
+  - "Researchers at the"
+  - "Q: How do I"
+  - "Last week I"

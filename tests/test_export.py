@@ -1,0 +1,134 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+from lm_eval import evaluate
+from lm_eval.models.huggingface import HFLM
+from transformers import AutoModelForCausalLM
+
+from ph3_eval import Mask, PH3Error, apply_mask
+from ph3_eval.harness.backend import PH3LM
+from ph3_eval.harness.loading import our_tasks
+from tests import tiny
+
+SCALES = [(0, 1, 0.0), (1, 0, 1.7321), (1, 3, -0.4142), (2, 2, 0.3183)]
+MASK = Mask(format_version=1, heads=[{"layer": i, "head": j, "scale": s} for i, j, s in SCALES])
+IDS = [[5, 6, 7, 8, 9, 10, 11, 12]]
+OUTSIDE = f"""
+import sys, torch
+from pathlib import Path
+from peft import PeftModel
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+for folder in map(Path, sys.argv[1:]):
+    load = lambda name: AutoModelForCausalLM.from_pretrained(folder / name, dtype=torch.float32)
+    models = [load("checkpoint"), PeftModel.from_pretrained(load("source"), folder / "adapter")]
+    assert AutoTokenizer.from_pretrained(folder / "checkpoint").chat_template
+    torch.save([model(torch.tensor({IDS})).logits for model in models], folder / "logits.pt")
+assert "ph3_eval" not in sys.modules
+"""
+
+
+@pytest.fixture
+def mask_file(tmp_path):
+    MASK.save(tmp_path / "mask.json")
+    return tmp_path / "mask.json"
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def test_both_exports_give_the_masked_logits_with_none_of_our_code(command, mask_file, tmp_path):
+    folders = [tmp_path / family for family in tiny.FAMILIES]
+    for folder in folders:
+        source = tiny.save(tiny.model(folder.name).bfloat16(), folder / "source")
+        before = contents(source)
+        for form in ("adapter", "checkpoint"):
+            command(f"export {source} --mask {mask_file} --as {form} --out {folder / form}")
+        assert contents(source) == before
+    subprocess.run([sys.executable, "-c", OUTSIDE, *folders], check=True, cwd=tmp_path)
+    for folder in folders:
+        model = AutoModelForCausalLM.from_pretrained(folder / "source", dtype=torch.float32)
+        with apply_mask(model, MASK):
+            expected = model(torch.tensor(IDS)).logits
+        assert (expected - model(torch.tensor(IDS)).logits).abs().max() > 0.01
+        for logits in torch.load(folder / "logits.pt"):
+            torch.testing.assert_close(logits, expected, atol=1e-4, rtol=0)
+        usual = AutoModelForCausalLM.from_pretrained(folder / "checkpoint")
+        assert {weight.dtype for weight in usual.parameters()} == {torch.bfloat16}
+
+
+def test_nothing_is_overwritten_and_no_half_folder_is_left(
+    command, random_model, mask_file, tmp_path, monkeypatch
+):
+    line = f"export {random_model} --mask {mask_file} --as checkpoint --out"
+    (tmp_path / "link").symlink_to(random_model)
+    for taken in (random_model, tmp_path / "link", mask_file):
+        assert "never overwritten" in command(f"{line} {taken}", fails=True)
+
+    def full_disk(*_):
+        raise OSError(28, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Mask, "save", full_disk)
+        assert "No space" in command(f"{line} {tmp_path}/parent/out", fails=True)
+    assert not list((tmp_path / "parent").iterdir())
+    command(f"{line} {tmp_path}/parent --strength 0")
+    assert (tmp_path / "parent/model.safetensors").read_bytes() == Path(
+        random_model, "model.safetensors"
+    ).read_bytes()
+
+
+def rates(lm, task, metadata=None, **options):
+    results = evaluate(lm, our_tasks(metadata).load([task]), **options)["results"]["toy"]
+    return [results.get(f"{metric},none") for metric in ("known", "rm", "rc")]
+
+
+@pytest.fixture
+def earlier(command, toy_model, toy_task, tmp_path):
+    model = f"--model hf --model_args pretrained={toy_model} --device cpu"
+    command(f"run {model} --tasks {toy_task} --output_path {tmp_path}/earlier")
+    return tmp_path / "earlier"
+
+
+@pytest.mark.parametrize("form", ["adapter", "checkpoint"])
+def test_with_pinned_facts_hf_on_an_export_equals_the_backend(
+    command, toy_model, toy_task, mask_file, earlier, tmp_path, form, caplog
+):
+    out = str(tmp_path / "out")
+    command(f"export {toy_model} --mask {mask_file} --as {form} --out {out}")
+    arguments = {"pretrained": toy_model, "peft": out} if form == "adapter" else {"pretrained": out}
+    stock, expected = HFLM(**arguments, device="cpu"), rates(PH3LM(toy_model, mask=MASK), toy_task)
+    assert rates(stock, toy_task, arguments | {"known_from": str(earlier)}) == expected
+    assert "known_from" not in caplog.text
+    assert rates(stock, toy_task, arguments)[0] < expected[0]
+    assert "known_from" in caplog.text
+
+
+def test_facts_are_pinned_only_from_a_run_that_fits(toy_model, toy_task, earlier):
+    lm, pinned = PH3LM(toy_model), {"known_from": str(earlier)}
+    with pytest.raises(PH3Error, match="holds no run of toy"):
+        rates(lm, toy_task, pinned | {"split": "dev"})
+    with pytest.raises(PH3Error, match="made without a chat template"):
+        rates(lm, toy_task, pinned, apply_chat_template=True)
+
+    (path,) = earlier.rglob("results_*.json")
+    data = json.loads(path.read_text())
+    scores = data["configs"]["toy"]["metadata"]["ph3"]["scores"]
+    first = next(iter(scores))
+    scores[first] = {"known": 1 - scores[first]["known"]}
+    (earlier / "other.json").write_text(json.dumps(data))
+    with pytest.raises(PH3Error, match="differ in their known facts"):
+        rates(lm, toy_task, pinned)
+    path.unlink()
+    del scores[first]
+    (earlier / "other.json").write_text(json.dumps(data))
+    with pytest.raises(PH3Error, match=f"does not cover '{first}'"):
+        rates(lm, toy_task, pinned)
+    (earlier / "other.json").write_text("{")
+    with pytest.raises(PH3Error, match=r"other\.json is damaged"):
+        rates(lm, toy_task, pinned)

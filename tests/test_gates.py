@@ -1,0 +1,155 @@
+from dataclasses import replace
+from functools import partial
+from random import Random
+
+import pytest
+import torch
+
+from ph3_eval import Mask, PH3Error, apply_mask, load_mask
+from ph3_eval.conflicts.facts import split_of
+from ph3_eval.conflicts.practice import own_drills, varied_drills
+from ph3_eval.conflicts.text import holds, words
+from ph3_eval.decoding.likelihood import Continued
+from ph3_eval.harness.backend import PH3LM
+from ph3_eval.harness.loading import load_conflict_tasks, load_study
+from ph3_eval.heads.apply import scales_of
+from ph3_eval.heads.hooks import gated
+from ph3_eval.heads.layout import find_layout
+from ph3_eval.search.gates import mean_gradient
+from ph3_eval.search.lessons import Lesson, Syllabus
+from ph3_eval.search.make import make_mask
+from ph3_eval.search.ordinary import OrdinaryText
+from ph3_eval.search.settings import Search
+from tests import tiny
+from tests.conftest import TRUTH
+
+SEARCH = Search("memory", "gates", task="toy", steps=20, max_kl=1.0, dev_prompts=40)
+
+
+@pytest.fixture(scope="module")
+def study(toy_model, toy_task):
+    return load_study(toy_model, toy_task)
+
+
+@pytest.fixture(scope="module")
+def gates(study):
+    return make_mask({"toy": study}, SEARCH)
+
+
+@pytest.mark.parametrize("family", [*tiny.FAMILIES, "bloom"])
+def test_packed_gradients_equal_those_of_one_text_at_a_time(family):
+    model = tiny.build(family) if family == "bloom" else tiny.model(family)
+    layout, scales = find_layout(model), torch.linspace(0.5, 1.5, 12).view(3, 4)
+    texts = [(5, 6, 7, 8, 9, 10, 11, 12, 13), (5, 6, 7, 30, 31), (40, 41, 42)]
+    lessons = [Lesson("", Continued(tokens, 2), (2.0, 0.5)) for tokens in texts]
+    losses, gradient = mean_gradient(model, layout, scales, [(x.text, x.loss) for x in lessons])
+    assert all(weight.requires_grad and weight.grad is None for weight in model.parameters())
+
+    with gated(layout, scales.requires_grad_()):
+        each = [x.loss(model(torch.tensor([x.text.tokens])).logits[0, -3:-1]) for x in lessons]
+    assert losses == pytest.approx(torch.stack(each).tolist(), rel=1e-4)
+    expected = torch.autograd.grad(sum(each) / 3, scales)[0].flatten()
+    torch.testing.assert_close(gradient, expected, atol=1e-4, rtol=1e-3)
+
+
+def test_the_divergence_is_close_under_the_whole_vocabularys():
+    model, scales = tiny.model("llama", noise=0.5), torch.linspace(0.8, 1.2, 12).view(3, 4)
+    text = OrdinaryText(model, find_layout(model), tiny.tokenizer().encode, seed=0)
+    sample = text.training[0]
+    with torch.no_grad():
+        run = partial(model, torch.tensor([sample.tokens[:-1]]))
+        plain = run().logits[0, -sample.tail :].log_softmax(-1)
+        with gated(find_layout(model), scales):
+            moved = run().logits[0, -sample.tail :].log_softmax(-1)
+    exact = (plain.exp() * (plain - moved)).sum(-1).mean()
+    assert 0.5 * exact < text.divergence(sample, moved) <= exact
+    assert text.held_out_divergence(torch.ones(3, 4)) == pytest.approx(0, abs=1e-6)
+
+
+@pytest.mark.parametrize("target", ["memory", "context"])
+def test_lessons_ask_for_the_target_answer(study, target):
+    lessons = Syllabus(study, {"toy": own_drills(study.relation)}, target, seed=0).draw(2000)
+    assert {lesson.group for lesson in lessons} == {"toy", "no context", "a true context"}
+    for lesson in lessons:
+        tokens, tail = lesson.text
+        prompt, answer = study.tokenizer.decode([tokens[:-tail], tokens[-tail:]])
+        subject = prompt.removesuffix("? A:").rpartition(" ")[2]
+        is_false = lesson.group == "toy" and target == "context"
+        assert split_of(subject) == "locate" and (answer == f" {TRUTH[subject]}") != is_false
+        assert (answer in prompt) == (is_false or lesson.group == "a true context")
+
+
+def test_gates_help_on_dev_and_are_seeded_and_never_see_a_test_fact(study, gates):
+    prompts = []
+
+    def encode(text):
+        prompts.append(text)
+        return study.encode(text)
+
+    def generate(mask, asked):
+        prompts.extend(asked)
+        return study.generate(mask, asked)
+
+    assert make_mask({"toy": replace(study, encode=encode, generate=generate)}, SEARCH) == gates
+    assert not [f for f in study.relation.facts["test"] if f" {f.subject}?" in " ".join(prompts)]
+    assert max(point.rm for point in gates.dev) > gates.dev[0].rm + 0.2
+
+
+def test_gates_keep_to_a_tight_budget(study, gates):
+    layout = find_layout(study.model)
+    tight = make_mask({"toy": study}, replace(SEARCH, max_kl=1e-3))
+    text = OrdinaryText(study.model, layout, study.encode, seed=0)
+    damage = [text.held_out_divergence(scales_of(mask, layout)) for mask in (tight, gates)]
+    assert damage[0] <= 1e-3 < damage[1]
+
+
+def test_practice_holds_no_subject_that_a_task_scores():
+    relations = {task.task_name: task.relation for task in load_conflict_tasks("ph3_conflicts")}
+    scored = {f.subject for r in relations.values() for s in ("dev", "test") for f in r.facts[s]}
+    for drill in (drill for group in varied_drills(relations).values() for drill in group):
+        assert drill.fact.subject not in scored
+        assert drill.key.recalled(drill.fact, f" {drill.fact.answer}.")
+        prompt = drill.prompt("Zzz", Random(0))
+        assert holds(words(prompt), ("zzz",)) and prompt.endswith(drill.question)
+
+
+def test_strength_runs_from_the_plain_model_to_the_full_mask(study, gates, toy_model):
+    def logits(mask, **strength):
+        with torch.no_grad(), apply_mask(study.model, mask, **strength):
+            return study.model(torch.tensor([[5, 6, 7]])).logits
+
+    halved = [head.model_dump() | {"scale": (1 + head.scale) / 2} for head in gates.heads]
+    half = Mask(format_version=1, heads=halved)
+    assert torch.equal(logits(gates, strength=0), logits(Mask(format_version=1, heads=[])))
+    assert torch.equal(logits(gates, strength=1), logits(gates))
+    torch.testing.assert_close(logits(gates, strength=0.5), logits(half))
+    full, weak = (PH3LM(toy_model, mask=gates, strength=s).steering for s in (1, 0.5))
+    assert full.effect != weak.effect and weak.record()["mask"]["strength"] == 0.5
+
+
+@pytest.mark.parametrize("bad", [-0.1, 1.5, "half", True, float("nan")])
+def test_a_bad_strength_is_named(bad):
+    with pytest.raises(PH3Error, match="strength runs from 0"):
+        PH3LM("never-loaded", mask="memory", strength=bad)
+
+
+def test_the_command_stores_gates_under_their_name(command, toy_model, toy_task):
+    line = f"mask {toy_model} --task {toy_task} --target memory --method gates --steps 10"
+    mask = load_mask(command(f"{line} --max-kl 1").split("Wrote ")[1].split()[0])
+    assert PH3LM(toy_model, mask="gates-memory").steering.mask == mask
+    with pytest.raises(PH3Error, match="has no k"):
+        PH3LM(toy_model, mask="gates-memory", k=3)
+    assert "--max-kl must" in command(f"{line} --max-kl 0", fails=True)
+    assert "--steps is for" in command(f"{line} --method ph3", fails=True)
+
+
+def test_the_random_control_prunes_as_many_heads_as_ph3(command, toy_model, toy_task):
+    with pytest.raises(PH3Error, match="--target memory\n"):
+        PH3LM(toy_model, mask="random-memory")
+    command(f"mask {toy_model} --task {toy_task} --target memory --k 25")
+    ph3, control, again = (
+        PH3LM(toy_model, mask=name).steering.mask
+        for name in ("memory", "random-memory", "random-memory")
+    )
+    assert [head.scale for head in control.heads] == [0] * len(ph3.heads) == [0] * 3
+    assert control == again and control.sha256 != ph3.sha256
