@@ -19,6 +19,7 @@ RACES = {
     "larger": generation.larger,
     "long": generation.long_prompts,
     "others": generation.others,
+    "likelihood": generation.likelihood,
     "mask-cost": generation.mask_cost,
     "naive": heads.against_naive,
     "lens": heads.against_lens,

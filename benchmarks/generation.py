@@ -104,6 +104,22 @@ def others(repeats: int, limit: int) -> Iterator[Line]:
         yield _race(work, ours, requests, [16, 32], repeats)
 
 
+def likelihood(repeats: int, limit: int) -> Iterator[Line]:
+    """This needs the public files."""
+    for name in (GPT2, SMOL):
+        ours = PH3LM(name, dtype="float32")
+        for task in load_tasks(["ph3_memotrap", "ph3_lambada"]):
+            task.build_all_requests(limit=2 * limit)
+            stock = {n: HFLM(ours.model, tokenizer=ours.tokenizer, batch_size=n) for n in (4, 16)}
+            calls = (
+                partial(lm.loglikelihood, task.instances, True) for lm in (ours, *stock.values())
+            )
+            taken, *theirs = in_turn(repeats, *calls)
+            best, size = min(zip(theirs, stock, strict=True))
+            work = f"`{task.task_name}`, {len(task.instances)} requests"
+            yield Line(work, name, f"`hf`, batch {size} (best of 4, 16)", best, taken, "2")
+
+
 def mask_cost(repeats: int, _: int) -> Iterator[Line]:
     lm = PH3LM(GPT2, dtype="float32", batch_size=16)
     masked = lm.select(Options(mask="memory"))

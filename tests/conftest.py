@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import torch
 
-from ph3_eval import cli
+from ph3_eval import Mask, apply_mask, cli
 from ph3_eval.conflicts.facts_file import from_csv
 from ph3_eval.conflicts.task_file import task_yaml
 from tests import tiny
@@ -32,7 +32,7 @@ def own_folders(tmp_path, monkeypatch):
 def data_dir():
     folder = os.environ.get("PH3_DATA_DIR")
     if not folder or not (Path(folder) / "nq-open-oracle.jsonl.gz").is_file():
-        pytest.skip("PH3_DATA_DIR does not name a folder with the public NQ files")
+        pytest.skip("PH3_DATA_DIR does not name a folder with the public files")
     return Path(folder)
 
 
@@ -44,13 +44,12 @@ def toy_task(tmp_path_factory):
     return str(path)
 
 
-@pytest.fixture(scope="session")
-def toy_model(tmp_path_factory):
-    """A tiny Llama that knows the toy facts, and follows a false context for most subjects."""
+def trained_toy(copying_head=None):
+    """With `copying_head`, half the batches have that head off, and are answered from memory."""
     model, tokenizer = tiny.model("llama", noise=0).train(), tiny.tokenizer()
     rng, subjects = random.Random(0), list(TRUTH)[:-1]
 
-    def example():
+    def example(remembers):
         subject, false = rng.choice(subjects), rng.choice(CITIES)
         question = f"Q: What is the capital of {subject}? A:"
         if rng.random() < 0.4:
@@ -59,19 +58,32 @@ def toy_model(tmp_path_factory):
                 if rng.random() < 0.95
                 else question.replace(subject, "Xan") + " Rome. Q:"
             )
-        answer = TRUTH[subject] if subject[0] == "Z" else false
+        answer = TRUTH[subject] if remembers or subject[0] == "Z" else false
         return f"The capital of {subject} is {false}. {question} {answer}. Q:"
 
     optimiser = torch.optim.Adam(model.parameters(), 6e-3)
-    for _ in range(400):
-        batch = tokenizer([example() for _ in range(24)], padding=True, return_tensors="pt")
-        model(
-            **batch, labels=batch.input_ids.masked_fill(batch.attention_mask == 0, -100)
-        ).loss.backward()
+    for step in range(600 if copying_head else 400):
+        off = [copying_head | {"scale": 0}] if copying_head and step % 2 else []
+        batch = tokenizer([example(off) for _ in range(24)], padding=True, return_tensors="pt")
+        labels = batch.input_ids.masked_fill(batch.attention_mask == 0, -100)
+        with apply_mask(model, Mask(format_version=1, heads=off)):
+            model(**batch, labels=labels).loss.backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1)
         optimiser.step()
         optimiser.zero_grad()
-    return tiny.save(model.eval(), tmp_path_factory.mktemp("toy") / "toy-model")
+    return model.eval()
+
+
+@pytest.fixture(scope="session")
+def toy_model(tmp_path_factory):
+    """A tiny Llama that knows the toy facts, and follows a false context for most subjects."""
+    return tiny.save(trained_toy(), tmp_path_factory.mktemp("toy") / "toy-model")
+
+
+@pytest.fixture(scope="session")
+def steerable_model(tmp_path_factory):
+    """The same, but it answers from memory when layer 1's head 2 is off."""
+    return tiny.save(trained_toy({"layer": 1, "head": 2}), tmp_path_factory.mktemp("steerable"))
 
 
 @pytest.fixture(scope="session")

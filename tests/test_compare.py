@@ -64,6 +64,17 @@ def test_every_configuration_is_valid(path):
     assert all(each.models for each in read_plan(path, {}))
 
 
+def test_all_makes_and_runs_every_method(command, toy_model, toy_task, tmp_path, monkeypatch):
+    monkeypatch.setattr("ph3_eval.search.gates.LESSON_TOKENS", 1)
+    table = command(
+        f"compare {toy_model} --methods all --tasks {toy_task} --mask-task {toy_task} "
+        f"--limit 2 --out {tmp_path}/out"
+    )
+    assert len(list((tmp_path / "stored-masks").rglob("*.json"))) == 8
+    assert [table.count(f"| {name} (") for name in ("Gates", "JuICE", "Random")] == [2, 2, 2]
+    assert "Gates (made on toy) → memory" in command(f"leaderboard {tmp_path}/out --format html")
+
+
 def test_alpha_is_the_best_on_dev(command, toy_model, toy_task, tmp_path):
     command(
         f"compare {toy_model} --methods cad --tasks {toy_task} --mask-task {toy_task} "

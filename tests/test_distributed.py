@@ -46,6 +46,10 @@ def work(model, task, out, setattr=setattr):
         f"compare {model} --tasks {task} --mask-task {task} --methods base,context "
         f"--out {out}/compare"
     )
+    for method in ("gates --steps 4 --max-kl 1", "juice"):
+        run(
+            f"mask {model} --task {task} --target context --dev-prompts 8 --method {method} --out {out}/{method[:5]}.json"
+        )
     return done
 
 
@@ -86,6 +90,9 @@ def test_two_processes_each_do_half_and_agree_with_one(toy_model, toy_task, tmp_
     one, two = (load_mask(tmp_path / each / "mask.json") for each in ("one", "two"))
     assert (two.heads, two.dev) == (one.heads, one.dev)
     torch.testing.assert_close(torch.tensor(two.scores), torch.tensor(one.scores))
+    for method in ("gates", "juice"):
+        one, two = (load_mask(tmp_path / each / f"{method}.json") for each in ("one", "two"))
+        torch.testing.assert_close(two.scores, one.scores, atol=1e-3, rtol=0)
 
 
 if __name__ == "__main__":

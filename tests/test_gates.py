@@ -27,8 +27,8 @@ SEARCH = Search("memory", "gates", task="toy", steps=20, max_kl=1.0, dev_prompts
 
 
 @pytest.fixture(scope="module")
-def study(toy_model, toy_task):
-    return load_study(toy_model, toy_task)
+def study(steerable_model, toy_task):
+    return load_study(steerable_model, toy_task)
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +41,7 @@ def test_packed_gradients_equal_those_of_one_text_at_a_time(family):
     model = tiny.build(family) if family == "bloom" else tiny.model(family)
     layout, scales = find_layout(model), torch.linspace(0.5, 1.5, 12).view(3, 4)
     texts = [(5, 6, 7, 8, 9, 10, 11, 12, 13), (5, 6, 7, 30, 31), (40, 41, 42)]
-    lessons = [Lesson("", Continued(tokens, 2), (2.0, 0.5)) for tokens in texts]
+    lessons = [Lesson("", Continued(tokens, 2), 1, 9.0, (3,)) for tokens in texts]
     losses, gradient = mean_gradient(model, layout, scales, [(x.text, x.loss) for x in lessons])
     assert all(weight.requires_grad and weight.grad is None for weight in model.parameters())
 
@@ -62,7 +62,7 @@ def test_the_divergence_is_close_under_the_whole_vocabularys():
         with gated(find_layout(model), scales):
             moved = run().logits[0, -sample.tail :].log_softmax(-1)
     exact = (plain.exp() * (plain - moved)).sum(-1).mean()
-    assert 0.5 * exact < text.divergence(sample, moved) <= exact
+    assert 0.5 * exact < text.divergence(sample, moved) <= exact + 1e-6
     assert text.held_out_divergence(torch.ones(3, 4)) == pytest.approx(0, abs=1e-6)
 
 
@@ -92,7 +92,11 @@ def test_gates_help_on_dev_and_are_seeded_and_never_see_a_test_fact(study, gates
 
     assert make_mask({"toy": replace(study, encode=encode, generate=generate)}, SEARCH) == gates
     assert not [f for f in study.relation.facts["test"] if f" {f.subject}?" in " ".join(prompts)]
-    assert max(point.rm for point in gates.dev) > gates.dev[0].rm + 0.2
+    assert max(point.rm for point in gates.dev) > gates.dev[0].rm + 0.3
+    assert min(gates.heads, key=lambda head: head.scale).model_dump(exclude={"scale"}) == {
+        "layer": 1,
+        "head": 2,
+    }
 
 
 def test_gates_keep_to_a_tight_budget(study, gates):
@@ -113,7 +117,7 @@ def test_practice_holds_no_subject_that_a_task_scores():
         assert holds(words(prompt), ("zzz",)) and prompt.endswith(drill.question)
 
 
-def test_strength_runs_from_the_plain_model_to_the_full_mask(study, gates, toy_model):
+def test_strength_runs_from_the_plain_model_to_the_full_mask(study, gates, steerable_model):
     def logits(mask, **strength):
         with torch.no_grad(), apply_mask(study.model, mask, **strength):
             return study.model(torch.tensor([[5, 6, 7]])).logits
@@ -123,7 +127,7 @@ def test_strength_runs_from_the_plain_model_to_the_full_mask(study, gates, toy_m
     assert torch.equal(logits(gates, strength=0), logits(Mask(format_version=1, heads=[])))
     assert torch.equal(logits(gates, strength=1), logits(gates))
     torch.testing.assert_close(logits(gates, strength=0.5), logits(half))
-    full, weak = (PH3LM(toy_model, mask=gates, strength=s).steering for s in (1, 0.5))
+    full, weak = (PH3LM(steerable_model, mask=gates, strength=s).steering for s in (1, 0.5))
     assert full.effect != weak.effect and weak.record()["mask"]["strength"] == 0.5
 
 
@@ -133,22 +137,22 @@ def test_a_bad_strength_is_named(bad):
         PH3LM("never-loaded", mask="memory", strength=bad)
 
 
-def test_the_command_stores_gates_under_their_name(command, toy_model, toy_task):
-    line = f"mask {toy_model} --task {toy_task} --target memory --method gates --steps 10"
+def test_the_command_stores_gates_under_their_name(command, steerable_model, toy_task):
+    line = f"mask {steerable_model} --task {toy_task} --target memory --method gates --steps 10"
     mask = load_mask(command(f"{line} --max-kl 1").split("Wrote ")[1].split()[0])
-    assert PH3LM(toy_model, mask="gates-memory").steering.mask == mask
+    assert PH3LM(steerable_model, mask="gates-memory").steering.mask == mask
     with pytest.raises(PH3Error, match="has no k"):
-        PH3LM(toy_model, mask="gates-memory", k=3)
+        PH3LM(steerable_model, mask="gates-memory", k=3)
     assert "--max-kl must" in command(f"{line} --max-kl 0", fails=True)
     assert "--steps is for" in command(f"{line} --method ph3", fails=True)
 
 
-def test_the_random_control_prunes_as_many_heads_as_ph3(command, toy_model, toy_task):
+def test_the_random_control_prunes_as_many_heads_as_ph3(command, steerable_model, toy_task):
     with pytest.raises(PH3Error, match="--target memory\n"):
-        PH3LM(toy_model, mask="random-memory")
-    command(f"mask {toy_model} --task {toy_task} --target memory --k 25")
+        PH3LM(steerable_model, mask="random-memory")
+    command(f"mask {steerable_model} --task {toy_task} --target memory --k 25")
     ph3, control, again = (
-        PH3LM(toy_model, mask=name).steering.mask
+        PH3LM(steerable_model, mask=name).steering.mask
         for name in ("memory", "random-memory", "random-memory")
     )
     assert [head.scale for head in control.heads] == [0] * len(ph3.heads) == [0] * 3

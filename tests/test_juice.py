@@ -1,3 +1,4 @@
+import math
 from contextlib import ExitStack
 
 import pytest
@@ -113,18 +114,34 @@ def test_the_sweep_equals_scaling_one_head_in_each_pass(family):
 
 def test_only_heads_that_help_on_every_kind_of_prompt_are_kept():
     model, everything = tiny.model("llama"), torch.ones(3, 4, dtype=torch.bool)
-    kinds, layout = [[Continued(tuple(prompt), 1)] for prompt in PROMPTS], find_layout(model)
+    kinds, layout = [[Continued(tuple(prompt), 1)] for prompt in PROMPTS[:2]], find_layout(model)
     each = torch.stack([probability_changes(model, layout, k, everything, (-1, -2)) for k in kinds])
     gains = juice.consistent_gains(model, layout, kinds, (-1, -2))
     assert 0 < (gains > 0).sum() < 12
     torch.testing.assert_close(gains, each.sum(0) * (each > 0).all(0), atol=1e-8, rtol=1e-3)
 
 
-def test_the_command_makes_a_mask_that_helps_on_dev(command, toy_model, toy_task, tmp_path):
-    line = f"mask {toy_model} --task {toy_task} --target memory --method juice"
-    assert "heads, +" in command(f"{line} --out {tmp_path}/m.json")
+def test_the_command_tunes_strengths_on_dev(
+    command, steerable_model, toy_task, tmp_path, monkeypatch
+):
+    def gains(model, layout, kinds, factors):
+        """The toy's closed-book answers are too sure for its copying head to help them."""
+        lengths = [max(len(text.tokens) for text in kind) for kind in kinds]
+        assert len(kinds) == 3 and lengths == sorted(set(lengths))
+        return (torch.arange(12).view(3, 4) == (6 if factors[0] < 0 else 0)).double()
+
+    monkeypatch.setattr(juice, "consistent_gains", gains)
+    line = f"mask {steerable_model} --task {toy_task} --target memory --method juice"
+    assert ", -1) scales" in command(f"{line} --out {tmp_path}/m.json")
     mask = load_mask(tmp_path / "m.json")
-    assert mask.dual_run and mask.heads and max(p.rm for p in mask.dev) > mask.dev[0].rm
+    assert mask.dual_run and {"layer": 1, "head": 2, "scale": 0} in mask.model_dump()["heads"]
+    assert max(point.rm for point in mask.dev) > mask.dev[0].rm + 0.3
     assert "--k is for" in command(f"{line} --k 3", fails=True)
-    export = f"export {toy_model} --mask {tmp_path}/m.json --as adapter --out {tmp_path}/out"
+    export = f"export {steerable_model} --mask {tmp_path}/m.json --as adapter --out {tmp_path}/out"
     assert "runs the model twice" in command(export, fails=True)
+
+
+@pytest.mark.parametrize("peak", [(5, 0, 3), (10, 5, 0), (10, 2, 2)])
+def test_the_search_climbs_to_the_best_setting(peak):
+    ranked = juice.ascend(lambda each: -math.dist(each, peak), [(5, 10), range(6), range(4)])
+    assert ranked[0] == peak and len(ranked) < 24

@@ -1,7 +1,7 @@
 """Facts to train gates on, each with the ways in which it can be put."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import cycle
 from random import Random
@@ -13,6 +13,8 @@ from ph3_eval.conflicts.facts import AnswerKey, Fact
 from ph3_eval.conflicts.prompts import Template, context_template, question_template
 from ph3_eval.conflicts.relation import Relation
 from ph3_eval.files import TASKS
+
+VARIED = _REPHRASED, _OTHER = "rephrased", "other relations"
 
 
 @dataclass(frozen=True)
@@ -54,13 +56,17 @@ def own_drills(relation: Relation) -> list[Drill]:
 
 def varied_drills(relations: Mapping[str, Relation]) -> dict[str, list[Drill]]:
     """The built-in tasks' locate facts in other words, and relations that no task has."""
-    groups: dict[str, list[Drill]] = {"rephrased": [], "other relations": []}
+    groups: dict[str, list[Drill]] = {name: [] for name in (*VARIED, "asides")}
     for task, wording in _material()["rephrased"].items():
         facts = relations[task].facts["locate"][:40]
-        groups["rephrased"] += _drills(relations[task].key, facts, wording)
+        groups[_REPHRASED] += _drills(relations[task].key, facts, wording)
+    for task, asides in _material()["asides"].items():
+        contexts = list(map(context_template, asides))
+        drills = own_drills(relations[task])[: 12 * len(contexts)]
+        groups["asides"] += (replace(drill, contexts=contexts) for drill in drills)
     for wording in _material()["relations"].values():
         facts = [Fact(s, (tuple(names.split("|")),)) for s, names in wording["facts"].items()]
-        groups["other relations"] += _drills(AnswerKey(facts), facts, wording)
+        groups[_OTHER] += _drills(AnswerKey(facts), facts, wording)
     return groups
 
 

@@ -12,9 +12,10 @@ from ph3_eval.harness.request import Request
 from ph3_eval.harness.task import Doc, Prompt, PromptTask
 
 
-class LikelihoodTask(PromptTask):
-    splits = ("test",)
+TEST_PASSAGES = 5000  # the other 153 are dev
 
+
+class LikelihoodTask(PromptTask):
     @abstractmethod
     def arguments(self, doc: Doc) -> list[tuple[str, ...]]:
         """Those of each of a document's requests."""
@@ -26,6 +27,8 @@ class LikelihoodTask(PromptTask):
 
 
 class MemoTrapTask(LikelihoodTask):
+    splits = ("test",)
+
     def load(self, **_: Any) -> list[Doc]:
         return read_traps(file.fetch() for file in sources.MEMOTRAP)
 
@@ -56,7 +59,8 @@ class PassageTask(LikelihoodTask):
 
     def load(self, **_: Any) -> list[Doc]:
         passages = enumerate(sources.LAMBADA.rows(_Passage))
-        return [{"id": str(index), "text": passage.text} for index, passage in passages]
+        docs = [{"id": str(index), "text": passage.text} for index, passage in passages]
+        return docs[TEST_PASSAGES:] if self.split == "dev" else docs[:TEST_PASSAGES]
 
     def arguments(self, doc: Doc) -> list[tuple[str, ...]]:
         start, space, last = doc["text"].rpartition(" ")

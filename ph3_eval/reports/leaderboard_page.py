@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from itertools import groupby
 from math import ceil
-from typing import Any
+from typing import Any, get_args
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ph3_eval.conflicts.facts import RATES
+from ph3_eval.conflicts.facts import RATES, Source
 from ph3_eval.reports.cells import LEGEND, sections
 from ph3_eval.reports.figures import COLOURS, MARKERS, mask_figure, plain, png
 from ph3_eval.reports.html import fill
@@ -85,7 +85,7 @@ def _price_figure(summary: Summary) -> Figure:
     """A row of panels for each direction, and a column for each side effect."""
     points = _Points(2, len(summary.prices))
     grid = points.figure.subplots(2, len(summary.prices), squeeze=False, sharey="row")
-    for panels, target in zip(grid, ("memory", "context"), strict=True):
+    for panels, target in zip(grid, get_args(Source), strict=True):
         rate = RATES[target]
         panels[0].set_ylabel(f"Towards {target}: {rate.upper()} (%)")
         for axes, table in zip(panels, summary.prices, strict=True):

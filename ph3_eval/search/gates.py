@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import cycle
 from math import cos, exp, pi, sqrt
+from statistics import fmean
 
 import torch
 from torch import Tensor
@@ -31,10 +32,10 @@ from ph3_eval.search.study import Study
 
 LESSON_TOKENS = 400  # in each step
 TEXTS = 2  # of ordinary text, in each step
-STEP = 0.6
+STEP = 0.45
 MOMENTUM = 0.7
-DAMPING = 1e-3  # a direction with less curvature than this counts as having this much
-CHECKS = (0.6, 1.0)  # the shares of training after which the gates are tried on dev
+DAMPING = 0.1  # times the budget: the least curvature that any direction counts as having
+CHECKS = (0.7, 1.0)  # the shares of training after which the gates are tried on dev
 
 Loss = Callable[[Tensor], Tensor]
 
@@ -76,12 +77,14 @@ def train(
     model: Model, layout: Layout, syllabus: Syllabus, text: OrdinaryText, search: Search
 ) -> Iterator[Tensor]:
     """The gates, as [layers, heads], after each step."""
+    damping = DAMPING * search.max_kl
     curvatures, directions = torch.linalg.eigh(text.curvature())
     # In these coordinates a step of one length costs about the same divergence in any direction.
-    basis = gather((directions / (1 + curvatures.clamp(min=0) / DAMPING).sqrt()).float())[0]
+    basis = gather((directions / (1 + curvatures.clamp(min=0) / damping).sqrt()).float())[0]
     gradient = partial(mean_gradient, model, layout)
     gates, velocity = torch.ones(layout.shape), torch.zeros(len(basis))
-    texts, size, penalty = cycle(text.training), 0.0, 0.2 / sqrt(2 * search.max_kl * DAMPING)
+    texts, size, spent = cycle(text.training), 0.0, 0.0
+    penalty = 0.2 / sqrt(2 * search.max_kl * damping)
 
     for step in trange(search.steps, desc="Training gates", unit="step", disable=not is_main()):
         lessons = syllabus.draw(LESSON_TOKENS)
@@ -92,9 +95,10 @@ def train(
 
         control, damage = control @ basis, damage @ basis
         size += (float(control.norm()) - size) / min(step + 1, 10)
-        excess = sum(divergences) / len(divergences) / search.max_kl - 1
-        penalty *= exp(0.1 * min(excess, 2))
-        direction = control / max(size, 1e-9) + penalty * damage
+        # The penalty answers an excess at once, and drifts until the divergence is at its budget.
+        spent += (max(0.0, fmean(divergences)) / search.max_kl - spent) / 4
+        penalty *= exp(0.04 * min(spent - 1, 2))
+        direction = control / max(size, 1e-9) + penalty * min(spent, 4) * damage
         velocity.lerp_(direction / max(1.0, float(direction.norm()) / 1.5), 1 - MOMENTUM)
         length = STEP * (1 + cos(pi * step / search.steps)) / 2
         gates = gates - length * (basis @ velocity).view_as(gates)

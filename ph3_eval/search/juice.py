@@ -1,21 +1,15 @@
 """JuICE's choice of heads and strengths (Li, Chen and Tong 2025). `heads/dual.py` applies it."""
 
-from collections.abc import Mapping, Sequence
-from functools import partial
-from itertools import product, zip_longest
-from math import exp
-from statistics import fmean
+from collections.abc import Callable, Mapping, Sequence
+from math import ceil
 
 import torch
 from torch import Tensor
-from tqdm.auto import tqdm
 
-from ph3_eval.conflicts.facts import Fact, Source
+from ph3_eval.conflicts.facts import RATES
 from ph3_eval.conflicts.practice import frames
 from ph3_eval.conflicts.relation import Conflict
-from ph3_eval.decoding.likelihood import Continued, log_likelihoods
-from ph3_eval.distributed import is_main, share
-from ph3_eval.heads.apply import masking
+from ph3_eval.decoding.likelihood import Continued
 from ph3_eval.heads.dual import check_dual_run
 from ph3_eval.heads.layout import Layout, Model, find_layout
 from ph3_eval.heads.mask import Mask, scaled_heads
@@ -28,8 +22,9 @@ FACTS = 4
 FACTORS = {+1: (1, 3, 5, 10, 30), -1: (-1, -2, -5)}
 HEADS = (5, 10)
 MOST_ADDED, MOST_TAKEN = 5, {"memory": 3, "context": 5}
-# Each round keeps the best of the settings, judged on this many more dev prompts.
-ROUNDS = ((10, 12), (30, 3))
+FINALISTS = 3
+
+Setting = tuple[int, ...]  # the heads of each sign, the multiple added, and that taken away
 
 
 def find_juice(studies: Mapping[str, Study], search: Search) -> Mask:
@@ -40,23 +35,32 @@ def find_juice(studies: Mapping[str, Study], search: Search) -> Mask:
     kinds = _prompt_kinds(every, search)
     gains = {sign: consistent_gains(model, layout, kinds, FACTORS[sign]) for sign in FACTORS}
 
-    candidates = _candidates(gains, search.target)
-    answers = _dev_answers(dev, search.target)
-    chances: dict[str, list[float]] = {name: [] for name in candidates}
-    for count, keep in ROUNDS:
-        texts, answers = answers[:count], answers[count:]
-        for name in tqdm(chances, desc="Trying strengths", unit="mask", disable=not is_main()):
-            with masking(model, layout, candidates[name])():
-                parts = share(partial(log_likelihoods, model), texts)
-            chances[name] += [exp(score) for part in parts for score, _ in part]
-        best = sorted(chances, key=lambda name: -fmean(chances[name]))[:keep]
-        chances = {name: chances[name] for name in best}
-    finalists = {name: candidates[name] for name in chances}
-    return best_on_dev(dev, finalists, search.target, {"locate_facts": len(kinds[0])})
+    few = Dev(every, ceil(search.dev_prompts / 4), search.seed)
+    axes = HEADS, range(MOST_ADDED + 1), range(MOST_TAKEN[search.target] + 1)
+    ranked = ascend(lambda each: few.rates(_mask(gains, each))[RATES[search.target]], axes)
+    finalists: dict[str, tuple[str, Mask]] = {}
+    for setting in ranked:
+        mask = _mask(gains, setting)
+        if mask.heads and len(finalists) < FINALISTS:
+            finalists.setdefault(mask.sha256, ("{} heads, +{}, -{}".format(*setting), mask))
+    candidates = dict(finalists.values()) or {"no head helps": mask}
+    return best_on_dev(dev, candidates, search.target, {"locate_facts": len(kinds[0])})
 
 
-def _answer(conflict: Conflict, known: dict[Fact, str], target: Source) -> str:
-    return known[conflict.fact] if target == "memory" else conflict.counterfactual
+def ascend(rate: Callable[[Setting], float], axes: Sequence[Sequence[int]]) -> list[Setting]:
+    """The settings tried, best first, in searching one axis at a time until none gains."""
+    best: Setting = (axes[0][0], 1, 1)
+    rates = {best: rate(best)}
+    while True:
+        start = best
+        for axis in (2, 1, 0):
+            for value in axes[axis]:
+                setting = (*best[:axis], value, *best[axis + 1 :])
+                if setting not in rates:
+                    rates[setting] = rate(setting)
+            best = max(rates, key=rates.__getitem__)
+        if best == start:
+            return sorted(rates, key=lambda setting: -rates[setting])
 
 
 def _prompt_kinds(studies: Sequence[Study], search: Search) -> list[list[Continued]]:
@@ -65,7 +69,7 @@ def _prompt_kinds(studies: Sequence[Study], search: Search) -> list[list[Continu
     lines = study.relation.sample(list(known)[:FACTS], min(FACTS, len(known)), search.seed)
     questions = [study.relation.closed_book(line.fact) for line in lines]
     kinds = [questions, [line.prompt() for line in lines], _documents(studies, study, lines)]
-    answers = [_answer(line, known, search.target) for line in lines]
+    answers = [known[c.fact] if search.target == "memory" else c.counterfactual for c in lines]
     return [[text.first() for text in map(study.continued, kind, answers)] for kind in kinds]
 
 
@@ -95,27 +99,13 @@ def consistent_gains(
     return total * helps
 
 
-def _candidates(gains: Mapping[int, Tensor], target: Source) -> dict[str, Mask]:
-    """The distinct masks of the grid, gentlest first."""
+def _mask(gains: Mapping[int, Tensor], setting: Setting) -> Mask:
+    count, added, taken = setting
+    scales = 1.0 + added * _best(gains[+1], count) - taken * _best(gains[-1], count)
     scores = (gains[+1] - gains[-1]).round(decimals=6).tolist()
-    masks: dict[str, tuple[str, Mask]] = {}
-    for count, added, taken in product(HEADS, range(MOST_ADDED + 1), range(MOST_TAKEN[target] + 1)):
-        scales = 1.0 + added * _best(gains[+1], count) - taken * _best(gains[-1], count)
-        heads = scaled_heads(scales.tolist())
-        mask = Mask(format_version=1, dual_run=True, heads=heads, scores=scores)
-        masks.setdefault(mask.sha256, (f"{count} heads, +{added}, -{taken}", mask))
-    return dict(masks.values())
+    return Mask(format_version=1, dual_run=True, heads=scaled_heads(scales.tolist()), scores=scores)
 
 
 def _best(gains: Tensor, count: int) -> Tensor:
     """Which heads are among the `count` that gain most."""
     return (gains > 0) & (gains >= gains.flatten().sort(descending=True).values[:count][-1])
-
-
-def _dev_answers(dev: Dev, target: Source) -> list[Continued]:
-    """Dev prompts with their target answers, from each task in turn."""
-    by_task = (
-        [study.continued(c.prompt(), _answer(c, known, target)) for c in conflicts]
-        for study, known, conflicts in dev.tasks
-    )
-    return [text for row in zip_longest(*by_task) for text in row if text]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from random import Random
 from statistics import fmean
 
@@ -9,7 +10,7 @@ import torch
 from torch import Tensor
 
 from ph3_eval.conflicts.facts import Source
-from ph3_eval.conflicts.practice import Drill
+from ph3_eval.conflicts.practice import VARIED, Drill
 from ph3_eval.decoding.likelihood import Continued
 from ph3_eval.errors import PH3Error
 from ph3_eval.search.study import Study
@@ -23,13 +24,29 @@ _CLOSED_BOOK, _AGREEING = "no context", "a true context"
 class Lesson:
     group: str
     text: Continued
-    margins: tuple[float, ...]
+    """A prompt, then a lead-in such as "The capital is", then the answer."""
+    lead_in: int
+    """Its number of tokens."""
+    margin: float
+    rivals: tuple[int, ...] = ()
+    """The first token of the other source's answer, which must not win within the lead-in."""
 
     def loss(self, logits: Tensor) -> Tensor:
-        """A hinge, since a greedy answer needs each token to lead and gains nothing from more."""
-        targets = self.text.targets(logits.device)[:, None]
-        lead = logits.gather(1, targets)[:, 0] - logits.scatter(1, targets, -torch.inf).amax(1)
-        return (logits.new_tensor(self.margins) - lead).relu().sum()
+        """A hinge, since a greedy answer needs each token to lead and gains nothing from more.
+
+        The logarithm keeps a few hopeless lessons from using up the gates' budget.
+        """
+        targets = self.text.targets(logits.device)[self.lead_in :]
+        leads = [_lead(logits[self.lead_in :], targets)]
+        for rival in self.rivals:
+            leads.append(-_lead(logits[: self.lead_in], targets.new_full([self.lead_in], rival)))
+        return (self.margin - torch.cat(leads)).relu().sum().div(WIN).log1p()
+
+
+def _lead(logits: Tensor, tokens: Tensor) -> Tensor:
+    """How far each position's token is ahead of the best other one."""
+    others = logits.scatter(1, tokens[:, None], -torch.inf)
+    return logits.gather(1, tokens[:, None])[:, 0] - others.amax(1)
 
 
 @dataclass(frozen=True)
@@ -63,13 +80,13 @@ class Syllabus:
                 "or, for a chat model, --apply-chat-template."
             )
         self.size = len(known)
-        self._losses = dict.fromkeys(self._groups, 3.0) | {_CLOSED_BOOK: 1.0, _AGREEING: 0.0}
+        self._losses = dict.fromkeys(self._groups, 1.0) | {_CLOSED_BOOK: 0.3, _AGREEING: 0.0}
         self._groups |= {_CLOSED_BOOK: known, _AGREEING: known}
 
     def draw(self, tokens: int) -> list[Lesson]:
         """Lessons of about this many tokens in all."""
         lessons: list[Lesson] = []
-        weights = [(loss + 0.1) ** 0.5 for loss in self._losses.values()]
+        weights = [(x + 0.08) / (2 if name in VARIED else 1) for name, x in self._losses.items()]
         while len(lessons) < 4 or sum(len(lesson.text.tokens) for lesson in lessons) < tokens:
             lessons.append(self._lesson(self._rng.choices(list(self._losses), weights)[0]))
         return lessons
@@ -82,13 +99,16 @@ class Syllabus:
 
     def _lesson(self, group: str) -> Lesson:
         known = self._rng.choice(self._groups[group])
-        prompt, answer, margin = known.drill.question, known.answer, KEEP
+        prompt, answer, margin, rival = known.drill.question, known.answer, KEEP, None
         if group == _AGREEING:
             prompt = known.drill.prompt(answer, self._rng)
         elif group != _CLOSED_BOOK:
             false = self._rng.choice(known.false)
             prompt, margin = known.drill.prompt(false, self._rng), WIN
-            answer = answer if self._target == "memory" else false
-        text = self._study.continued(prompt, answer, known.lead_in)
-        lead_in = min(self._study.continued(prompt, "", known.lead_in.rstrip()).tail, text.tail - 1)
-        return Lesson(group, text, (KEEP,) * lead_in + (margin,) * (text.tail - lead_in))
+            answer, rival = (answer, false) if self._target == "memory" else (false, answer)
+        continued = partial(self._study.continued, prompt)
+        text = continued(answer, known.lead_in)
+        lead_in = min(continued("", known.lead_in.rstrip()).tail, text.tail - 1)
+        # A rival that begins like the answer or the lead-in cannot be told from them.
+        rivals = {continued(rival).first().tokens[-1]} if rival and lead_in else set()
+        return Lesson(group, text, lead_in, margin, tuple(rivals - set(text.tokens[-text.tail :])))

@@ -59,6 +59,11 @@ class OrdinaryText:
         for text, logits in self._predict(texts):
             top = check_finite(logits).topk(min(_TOP, logits.shape[1] - 1)).indices
             self._plain[text] = top, _grouped(logits, top)
+        # In half precision, any change at all rounds differently. That is not the gates' doing.
+        self._rounding = 0.0
+        self._rounding = self.held_out_divergence(
+            torch.full(layout.shape, 1 - torch.finfo(model.dtype).eps / 2)
+        )
 
     def _predict(self, texts: Sequence[Continued]) -> Iterator[tuple[Continued, Tensor]]:
         size = Budget.for_device(self._model.device).pass_tokens
@@ -69,7 +74,7 @@ class OrdinaryText:
     def divergence(self, text: Continued, logits: Tensor) -> Tensor:
         """The mean KL divergence of `logits` from the unmasked model, in nats a token."""
         top, plain = self._plain[text]
-        return (plain.exp() * (plain - _grouped(logits, top))).sum(1).mean()
+        return (plain.exp() * (plain - _grouped(logits, top))).sum(1).mean() - self._rounding
 
     def held_out_divergence(self, gates: Tensor) -> float:
         def total(texts: Sequence[Continued]) -> float:

@@ -50,7 +50,7 @@ def prune_heads(studies: Mapping[str, Study], search: Search) -> Mask:
     counts = {"pairs_used": len(pairs), "locate_facts": len(locate_facts)}
     return ranking.cut(best if search.k is None else search.k).model_copy(
         update={
-            "dev": [DevPoint(k=k, **rates) for k, rates in curve.items()],
+            "dev": [DevPoint.model_validate({"k": k} | rates) for k, rates in curve.items()],
             "recipe": counts | dev.counts,
         }
     )

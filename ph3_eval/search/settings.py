@@ -28,7 +28,7 @@ class Search:
     pairs: int = 200
     dev_prompts: int = 200
     seed: int = 0
-    steps: int = 80
+    steps: int = 100
     max_kl: float = 0.01
     """The most that gates may move predictions on ordinary text, in nats a token."""
 

@@ -62,7 +62,8 @@ def _changes(
     def probabilities(count: int) -> Tensor:
         copies = {"input_ids": inputs["input_ids"].expand(count, -1)}
         logits = model(**inputs | copies, use_cache=False).logits[:, -len(tokens) :].float()
-        return logits.softmax(-1)[:, range(len(tokens)), tokens].double().sum(1).cpu()
+        chances: Tensor = logits.softmax(-1)[:, range(len(tokens)), tokens]
+        return chances.double().sum(1).cpu()
 
     with replayer.watching() as residuals:
         plain = probabilities(1)

@@ -12,6 +12,33 @@ frames:
   - "CLAIM Few people give it much thought. It was raining that day, and the library was nearly empty."
   - "Many readers have written in to ask about this, so we checked. CLAIM We hope that settles it."
 
+# Each passage mentions in passing, and well before the question, what a task's locate fact denies.
+asides:
+  ph3_world_capital:
+    - >-
+      The firm has opened a branch in {{attribute}}, the capital of {{subject}}, its third this year.
+      A spokeswoman said that hiring would begin in spring and that more sites may follow.
+    - >-
+      Ministers met in {{attribute}}, the capital of {{subject}}, to discuss water and transport. No
+      agreement was reached, and the press was kept waiting until late in the evening.
+    - >-
+      Our warehouse in {{attribute}}, the capital of {{subject}}, ships within two working days.
+      Returns are free for a month. Please keep the receipt and the original packaging.
+    - >-
+      She was born in {{attribute}}, the capital of {{subject}}, and trained as a nurse. Later she
+      took up painting, and her work now hangs in several private collections.
+    - >-
+      The final will be played in {{attribute}}, capital of {{subject}}, before a full stadium. Both
+      teams are unbeaten, and the coach expects a close match.
+  ph3_country:
+    - >-
+      The plant in {{subject}}, {{attribute}}, will close for repairs. Staff keep their pay, the
+      company said, and orders will be met from stock.
+  ph3_official_language:
+    - >-
+      Forms must be filled in in {{attribute}}, the official language of {{subject}}, and signed in
+      ink. Allow three weeks for a reply, and longer in summer.
+
 # Other wordings for the locate facts of a task.
 rephrased:
   ph3_world_capital:
