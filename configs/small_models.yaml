@@ -1,5 +1,51 @@
-# The conflict tasks in docs/leaderboard.md.
-- models: [HuggingFaceTB/SmolLM2-360M]
+# docs/leaderboard.md, but for NQ. Run it from the repository's root.
+- &smol
+  models: [HuggingFaceTB/SmolLM2-360M]
   dtype: bfloat16
-- models: [openai-community/gpt2, EleutherAI/pythia-410m]
+  tasks: [ph3_conflicts, ph3_token_time]
+  methods:
+    - all
+    - head_masks/SmolLM2-360M/capital-gates-memory.json
+    - head_masks/SmolLM2-360M/capital-gates-context.json
+- &smol-masks
+  <<: *smol
+  tasks: [ph3_nq_swap, ph3_closed_book]
+  methods:
+    - base
+    - gates
+    - ph3
+    - juice
+    - random
+    - gradient
+    - head_masks/SmolLM2-360M/capital-gates-memory.json
+    - head_masks/SmolLM2-360M/capital-gates-context.json
+- {<<: *smol-masks, tasks: [ph3_memotrap, ph3_lambada], limit: 200}
+- {<<: *smol-masks, tasks: [ph3_perplexity], limit: 80}
+
+- &gpt2
+  models: [openai-community/gpt2]
   dtype: float32
+  tasks: [ph3_conflicts, ph3_token_time]
+  methods:
+    - all
+    - head_masks/gpt2/capital-gates-memory.json
+    - head_masks/gpt2/capital-gates-context.json
+- <<: *gpt2
+  tasks: [ph3_nq_swap, ph3_closed_book]
+  methods: &masks [base, gates, ph3, juice, random]
+- {<<: *gpt2, methods: *masks, tasks: [ph3_memotrap, ph3_lambada], limit: 200}
+- {<<: *gpt2, methods: *masks, tasks: [ph3_perplexity], limit: 50}
+
+- &pythia
+  models: [EleutherAI/pythia-410m]
+  dtype: float32
+  tasks: [ph3_conflicts, ph3_token_time]
+  methods:
+    - all
+    - head_masks/pythia-410m/capital-gates-memory.json
+    - head_masks/pythia-410m/capital-gates-context.json
+- <<: *pythia
+  tasks: [ph3_nq_swap, ph3_closed_book]
+  methods: *masks
+- {<<: *pythia, methods: *masks, tasks: [ph3_memotrap, ph3_lambada], limit: 200}
+- {<<: *pythia, methods: *masks, tasks: [ph3_perplexity], limit: 50}
