@@ -38,6 +38,10 @@ def test_method_names():
         Method("context:k=3+prompt", mask="context", k=3, instruction="context"),
         Method("cad:alpha=0.5", decoding="cad", alpha=0.5),
     ]
+    assert parse_methods(["gates:strength=0.5"]) == [
+        Method(f"{name}:strength=0.5", mask=name, strength=0.5)
+        for name in ("gates-memory", "gates-context")
+    ]
 
 
 def test_the_papers_configuration_runs_on_a_stand_in(

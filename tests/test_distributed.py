@@ -47,9 +47,8 @@ def work(model, task, out, setattr=setattr):
         f"--out {out}/compare"
     )
     for method in ("gates --steps 4 --max-kl 1", "juice"):
-        run(
-            f"mask {model} --task {task} --target context --dev-prompts 8 --method {method} --out {out}/{method[:5]}.json"
-        )
+        line = f"mask {model} --task {task} --target context --dev-prompts 8"
+        run(f"{line} --method {method} --out {out}/{method[:5]}.json")
     return done
 
 

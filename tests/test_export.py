@@ -109,6 +109,19 @@ def test_with_pinned_facts_hf_on_an_export_equals_the_backend(
     assert "known_from" in caplog.text
 
 
+def test_an_export_is_named_and_resumed_and_pins_nothing(
+    command, toy_model, toy_task, mask_file, earlier, tmp_path
+):
+    command(f"export {toy_model} --mask {mask_file} --as checkpoint --out {tmp_path}/model")
+    line = f"compare {tmp_path}/model --methods base --tasks {toy_task} --out"
+    table = command(f"{line} {tmp_path}/own")
+    assert "| Exported mask " in table and "known facts of the steered model" in table
+    assert "unsteered" in command(f"{line} {earlier} --known-from {tmp_path}/own", fails=True)
+    for _ in range(2):
+        command(f"{line} {earlier} --known-from {earlier}")
+        assert len(list(earlier.rglob("results_*.json"))) == 2
+
+
 def test_facts_are_pinned_only_from_a_run_that_fits(toy_model, toy_task, earlier):
     lm, pinned = PH3LM(toy_model), {"known_from": str(earlier)}
     with pytest.raises(PH3Error, match="holds no run of toy"):

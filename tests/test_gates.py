@@ -1,15 +1,18 @@
+import re
 from dataclasses import replace
 from functools import partial
 from random import Random
 
 import pytest
 import torch
+import yaml
 
 from ph3_eval import Mask, PH3Error, apply_mask, load_mask
 from ph3_eval.conflicts.facts import split_of
 from ph3_eval.conflicts.practice import own_drills, varied_drills
 from ph3_eval.conflicts.text import holds, words
 from ph3_eval.decoding.likelihood import Continued
+from ph3_eval.files import TASKS
 from ph3_eval.harness.backend import PH3LM
 from ph3_eval.harness.loading import load_conflict_tasks, load_study
 from ph3_eval.heads.apply import scales_of
@@ -115,6 +118,17 @@ def test_practice_holds_no_subject_that_a_task_scores():
         assert drill.key.recalled(drill.fact, f" {drill.fact.answer}.")
         prompt = drill.prompt("Zzz", Random(0))
         assert holds(words(prompt), ("zzz",)) and prompt.endswith(drill.question)
+
+
+def test_practice_shares_no_wording_with_a_test_document():
+    def phrases(text):
+        every = words(re.sub(r"(?i)(the )?capital( city)? of {{subject}}|{{\w+}}", "", text))
+        return {every[i : i + 3] for i in range(len(every) - 2)}
+
+    practice = yaml.safe_load((TASKS / "facts/practice.yaml").read_bytes())
+    documents = yaml.safe_load((TASKS / "facts/capital_documents.yaml").read_bytes())["test"]
+    for text in (*practice["frames"], *practice["asides"]["ph3_world_capital"]):
+        assert all(len(phrases(text) & phrases(document)) < 2 for document in documents)
 
 
 def test_strength_runs_from_the_plain_model_to_the_full_mask(study, gates, steerable_model):

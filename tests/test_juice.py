@@ -4,13 +4,14 @@ from contextlib import ExitStack
 import pytest
 import torch
 
-from ph3_eval import Mask, PH3Error, apply_mask, load_mask
+from ph3_eval import Mask, PH3Error, apply_mask, load_mask, path_patch
 from ph3_eval.decoding.greedy import Job, generate
 from ph3_eval.decoding.likelihood import Continued, log_likelihoods
 from ph3_eval.heads.layout import find_layout
 from ph3_eval.search import juice
 from ph3_eval.search.sweep import probability_changes
 from tests import tiny
+from tests.test_path_patching import PAIRS
 
 SCALES = {(1, 0): 4.0, (1, 3): -2.0, (2, 1): 3.0}
 PROMPTS = [[5, 6, 7, 8, 9, 10, 11, 12], [5, 6, 7, 30], [40, 41, 42, 43, 44]]
@@ -145,3 +146,9 @@ def test_the_command_tunes_strengths_on_dev(
 def test_the_search_climbs_to_the_best_setting(peak):
     ranked = juice.ascend(lambda each: -math.dist(each, peak), [(5, 10), range(6), range(4)])
     assert ranked[0] == peak and len(ranked) < 24
+
+
+def test_path_patching_under_a_dual_run_is_refused():
+    model = tiny.model("llama")
+    with apply_mask(model, dual(SCALES)), pytest.raises(PH3Error, match="JuICE"):
+        path_patch(model, tiny.tokenizer(), PAIRS)

@@ -5,11 +5,13 @@ import hashlib
 import json
 import math
 import random
+import re
 
 import pyarrow
 import pytest
 from datasets import Dataset, DatasetDict
 from lm_eval import evaluate
+from lm_eval.api.model import CachingLM
 from lm_eval.api.task import ConfigurableTask
 from lm_eval.models.huggingface import HFLM
 from pyarrow import parquet
@@ -168,6 +170,16 @@ def test_closed_book_accuracy_is_answered_under_the_mask(random_model):
     assert sorted(prompts) == sorted({p for p in conflict_prompts if p.startswith("Q: Wh")})
 
 
+def test_a_cache_keeps_steered_and_unsteered_closed_book_answers_apart(random_model, tmp_path):
+    def answers(lm):
+        each = (scored(lm, name, limit=1) for name in ("ph3_conflicts", "ph3_closed_book"))
+        return [[s["resps"] for task in r["samples"].values() for s in task] for r in each]
+
+    expected = answers(PH3LM(random_model, mask=MASK))
+    cached = CachingLM(PH3LM(random_model, mask=MASK), str(tmp_path / "db"))
+    assert answers(cached) == answers(cached) == expected
+
+
 def test_time_compares_equal_work_and_needs_our_backend(random_model, monkeypatch, caplog):
     lm, passes = PH3LM(random_model, decoding="cad"), []
     lm.model.register_forward_hook(lambda *_: passes.append(1))
@@ -191,6 +203,7 @@ def test_compare_sets_control_beside_price(command, own_data, toy_model, toy_tas
     rows = {
         line[0].replace(", made on toy", ""): dict(zip(header, line, strict=True)) for line in lines
     }
+    assert re.search(r"over toy \(\d known facts of 4, limit 4\)\. Side", summary[2])
     assert header[4:] == ["Δ Perplexity (%)", "Δ LAMBADA", "Δ Closed-book", "Δ Time (%)"]
     assert rows["PH3 (k=25, strength=0)"]["Δ Perplexity (%)"] == "+0.0† (+0.0, +0.0)"
     assert all(rows["Random (k=25)"].values()) and not rows["Prompt"]["Δ LAMBADA"]

@@ -1,6 +1,8 @@
 """The logits of given continuations, with no padding and each shared prefix computed once."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import torch
@@ -30,12 +32,17 @@ def tail_logits(
     model: Model, texts: Sequence[Continued], pass_tokens: int
 ) -> Iterator[dict[int, Tensor]]:
     """For each forward pass, the [tail, vocabulary] logits of its texts, by their index."""
-    waiting = sorted(range(len(texts)), key=texts.__getitem__)
-    for packed in pack([texts[i].tokens[:-1] for i in waiting], pass_tokens * packable(model)):
-        indices, waiting = waiting[: len(packed.paths)], waiting[len(packed.paths) :]
-        tails = [texts[i].tail for i in indices]
+    by_input: dict[tuple[int, ...], list[int]] = defaultdict(list)
+    for index, text in enumerate(texts):
+        by_input[text.tokens[:-1]].append(index)
+    inputs = sorted(by_input)
+    waiting = map(by_input.__getitem__, inputs)
+    for packed in pack(inputs, pass_tokens * packable(model)):
+        groups = list(islice(waiting, len(packed.paths)))
+        tails = [max(texts[i].tail for i in group) for group in groups]
         logits = model(**packed.inputs(model, tails), use_cache=False).logits
-        yield dict(zip(indices, logits[0, -sum(tails) :].float().split(tails), strict=True))
+        parts = zip(groups, logits[0, -sum(tails) :].float().split(tails), strict=True)
+        yield {i: part[-texts[i].tail :] for group, part in parts for i in group}
 
 
 def log_likelihoods(

@@ -135,7 +135,7 @@ class _ModelRuns:
             if not (path := self._stored(method)):
                 continue
             search = each.search(str(method.mask))
-            wanted = recorded_name(search, load_search_tasks(search))
+            wanted = recorded_name(load_search_tasks(search))
             if (load_mask(path).recipe or {}).get("task") != wanted:
                 raise PH3Error(
                     f"The stored {method.mask} mask, {path}, was not made on {wanted}. Make one "

@@ -7,7 +7,7 @@ from typing import Any
 
 from ph3_eval.conflicts.facts import RATES, AnswerKey, Fact
 from ph3_eval.errors import PH3Error
-from ph3_eval.files import EXPORTED_MASK
+from ph3_eval.files import STEERED
 from ph3_eval.harness.pinning import EarlierRun, agreed, earlier_runs
 from ph3_eval.harness.request import Request
 from ph3_eval.harness.task import Doc, PromptTask
@@ -26,20 +26,18 @@ class KnownTask(PromptTask):
             if source
             else []
         )
-        folders = (Path(str(given[key])) for key in ("pretrained", "peft") if given.get(key))
-        self._is_exported = any((folder / EXPORTED_MASK).is_file() for folder in folders)
 
     @abstractmethod
     def judged(self, doc: Doc) -> tuple[AnswerKey, Fact, list[str]]:
         """A document's key and fact, and the false answer in each of its conflict prompts."""
 
     def settings(self) -> object:
-        return super().settings(), [run.known for run in self._earlier]
+        return super().settings(), sorted({repr((run.chat, run.known)) for run in self._earlier})
 
     def build_all_requests(self, **kwargs: Any) -> None:
         if self._earlier:
             self._pinned = agreed(self._earlier, bool(kwargs.get("apply_chat_template")))
-        elif self._is_exported:
+        elif self.is_exported:
             logger.warning(
                 "%s: this model has a mask built in, which also changes the facts that count as "
                 "known. For rates that compare with the original's, add --metadata "
@@ -87,7 +85,7 @@ class KnownTask(PromptTask):
 
     def dump_config(self) -> dict[str, Any]:
         config = super().dump_config()
-        if self._pinned or self._is_exported:
-            known_by = self._pinned.model if self._pinned else "the steered model"
+        if self._pinned or self.is_exported:
+            known_by = self._pinned.model if self._pinned else STEERED
             config["metadata"]["ph3"]["known_by"] = known_by
         return config

@@ -11,7 +11,6 @@ from ph3_eval.conflicts.memotrap import read_traps
 from ph3_eval.harness.request import Request
 from ph3_eval.harness.task import Doc, Prompt, PromptTask
 
-
 TEST_PASSAGES = 5000  # the other 153 are dev
 
 

@@ -13,12 +13,13 @@ from ph3_eval.heads import store
 from ph3_eval.heads.identity import identify
 from ph3_eval.heads.mask import Mask
 from ph3_eval.search.make import make_mask
-from ph3_eval.search.settings import Search
+from ph3_eval.search.settings import ALL_TASKS, CONFLICT_TASKS, Search
 
 
-def recorded_name(search: Search, tasks: Sequence[ConflictTask]) -> str:
+def recorded_name(tasks: Sequence[ConflictTask]) -> str:
     """What a mask's recipe calls its task or group, with no path of the user's."""
-    return str(tasks[0].task_name) if len(tasks) == 1 else Path(search.task).stem
+    names = [str(task.task_name) for task in tasks]
+    return ALL_TASKS if set(names) == set(CONFLICT_TASKS) else "+".join(names)
 
 
 def make_and_store(
@@ -35,7 +36,7 @@ def make_and_store(
     with lm.remembering():
         mask = make_mask({task.task_name: study(lm, task, chat) for task in tasks}, search)
     setting = {
-        "task": recorded_name(search, tasks),
+        "task": recorded_name(tasks),
         "task_version": max(task.VERSION for task in tasks),
         "chat_template": chat,
         # A token is a secret, and a mask is made to be shared.

@@ -30,8 +30,13 @@ class Method:
 
 def parse_methods(labels: list[str]) -> list[Method]:
     expanded = (part for label in labels for part in SETS.get(label, [label]))
-    single = (part for label in expanded for part in _BOTH_WAYS.get(label, [label]))
+    single = (part for label in expanded for part in _directions(label))
     return [_parse(label) for label in dict.fromkeys(single)]
+
+
+def _directions(label: str) -> list[str]:
+    name = re.split("[:+]", label)[0]
+    return [each + label.removeprefix(name) for each in _BOTH_WAYS.get(name, [name])]
 
 
 def _parse(label: str) -> Method:
@@ -61,7 +66,9 @@ def _with_setting(method: Method, key: str, text: str) -> Method:
     try:
         value = float(text)
     except ValueError:
-        raise PH3Error(f"In {method.label!r}, {key} must be a number.") from None
+        raise PH3Error(
+            f"In {method.label!r}, {key} must be a number, and the only setting."
+        ) from None
     if key == "k" and method.mask:
         check_k(value)
         if method.mask in NAMES and NAMES[method.mask][0] not in PRUNING:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ph3_eval.errors import PH3Error
-from ph3_eval.files import find_results
+from ph3_eval.files import STEERED, find_results
 
 
 @dataclass(frozen=True)
@@ -25,14 +25,15 @@ def earlier_runs(source: Path, task: str, digest: str) -> list[EarlierRun]:
             data = json.loads(path.read_bytes())
             configs = data.get("configs", {}) if isinstance(data, dict) else {}
             ours = configs.get(task, {}).get("metadata", {}).get("ph3", {})
-            if ours.get("digest") == digest:
+            is_steered = ours.get("known_by") == STEERED
+            if ours.get("digest") == digest and not is_steered:
                 runs.append(_earlier_run(path, data, ours))
         except (ValueError, KeyError, TypeError, AttributeError):
             raise PH3Error(f"known_from: {path} is damaged, or is not lm-eval's results.") from None
     if not runs:
         raise PH3Error(
-            f"known_from: {source} holds no run of {task} with this version and split. Run the "
-            "task on the original model with --output_path, and give that path."
+            f"known_from: {source} holds no run of {task} by an unsteered model, with this version "
+            "and split. Run the task on the original model with --output_path, and give that path."
         )
     return runs
 

@@ -36,6 +36,14 @@ class ClosedBookTask(PromptTask):
     def prompts(self, doc: Doc) -> list[Prompt]:
         return [Prompt(question, question) for question in self._asked[doc["id"]]]
 
+    def construct_requests(self, doc: Doc, ctx: str, **kwargs: Any) -> list[Request]:
+        """`--use_cache` knows a request by its arguments, so ours differ from the unsteered."""
+        requests = super().construct_requests(doc, ctx, **kwargs)
+        for request in requests:
+            settings = request.args[1]
+            settings["until"] = [*settings["until"], settings["until"][0]]
+        return requests
+
     def score(self, doc: Doc, outputs: list[str]) -> dict[str, float]:
         answers = zip(self._asked[doc["id"]].values(), outputs, strict=True)
         return {"acc": fmean(bool(r.key.recalled(fact, text)) for (r, fact), text in answers)}
@@ -44,12 +52,11 @@ class ClosedBookTask(PromptTask):
 class TokenTimeTask(PromptTask):
     """One document is a batch of prompts, which the `ph3` backend times, plain and steered."""
 
-    splits = ("test",)
     takes_instruction = False
 
     def load(self, **_: Any) -> list[Doc]:
         relation = load_conflict_tasks(PAPERS_TASK)[0].relation
-        conflicts = relation.sample(relation.facts["test"], ROUNDS * PROMPTS_IN_A_ROUND)
+        conflicts = relation.sample(relation.facts[self.split], ROUNDS * PROMPTS_IN_A_ROUND)
         prompts = [[c.prompt(), relation.closed_book(c.fact)] for c in conflicts]
         return [{"id": str(i), "prompts": prompts[i::ROUNDS]} for i in range(ROUNDS)]
 

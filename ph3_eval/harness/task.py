@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from datasets import Dataset
@@ -19,6 +20,7 @@ from ph3_eval.conflicts.facts import Split
 from ph3_eval.conflicts.prompts import INSTRUCTIONS
 from ph3_eval.distributed import gather
 from ph3_eval.errors import PH3Error, unknown_name
+from ph3_eval.files import EXPORTED_MASK
 from ph3_eval.harness.request import Request
 
 Doc = dict[str, Any]
@@ -53,9 +55,14 @@ class PromptTask(ConfigurableTask):
         for key in metadata.keys() - _SETTINGS:
             if get_close_matches(key.lower(), _SETTINGS, cutoff=0.8):
                 raise unknown_name("setting", key, _SETTINGS)
-        self.split: Split = self._choice(metadata, "split", self.splits) or "test"
-        instruction = self._choice(metadata, "instruction", tuple(INSTRUCTIONS))
+        self.split: Split = metadata.get("split") or "test"
+        if self.split not in self.splits:
+            raise unknown_name(f"{config.get('task')} split", str(self.split), self.splits)
+        if (instruction := metadata.get("instruction")) not in (None, *INSTRUCTIONS):
+            raise unknown_name("instruction", str(instruction), INSTRUCTIONS)
         self.instruction = instruction if self.takes_instruction else None
+        folders = (Path(str(metadata.get(key) or "-")) for key in ("pretrained", "peft"))
+        self.is_exported = any((folder / EXPORTED_MASK).is_file() for folder in folders)
         self._scores: dict[str, dict[str, float]] = {}
         self._dealt: set[int] | None = None
         self._world = 0, 1
@@ -65,13 +72,6 @@ class PromptTask(ConfigurableTask):
         # With `process_results` named, lm-eval looks for no function behind each metric.
         fixed = {"test_split": self.split, "process_results": "process_results"}
         super().__init__(config={k: v for k, v in config.items() if k in own} | fixed)
-
-    @staticmethod
-    def _choice(metadata: dict[str, Any], key: str, choices: tuple[str, ...]) -> Any:
-        value = metadata.get(key)
-        if value is not None and value not in choices:
-            raise unknown_name(key, str(value), choices)
-        return value
 
     @abstractmethod
     def load(self, **dataset_kwargs: Any) -> list[Doc]:
@@ -206,6 +206,6 @@ class PromptTask(ConfigurableTask):
             "instruction": self.instruction,
             "digest": self.digest(),
             "scores": self._scores,
-        }
+        } | ({"exported": True} if self.is_exported else {})
         config["metadata"] = config.get("metadata", {}) | {"ph3": ours}
         return config

@@ -22,6 +22,7 @@ from ph3_eval import files
 from ph3_eval.errors import PH3Error, describe
 
 FORMAT_VERSION = 1
+SCALING = ("gates", "juice")  # the methods whose heads are not a cut of a ranking
 UNMASKED = "no mask"  # the first dev point of a method that has no k
 
 
@@ -121,7 +122,7 @@ class Mask(_Record):
 
     def cut(self, k: float) -> "Mask":
         """The mask that prunes the lowest `k` percent of this one's ranking."""
-        if self.method in ("gates", "juice"):
+        if self.method in SCALING:
             raise PH3Error(f"A {self.method} mask has no k. Weaken it with strength= instead.")
         if self.scores is None:
             raise PH3Error("k= needs a mask with a ranking, and this one has no scores. Drop k=.")
@@ -132,7 +133,8 @@ class Mask(_Record):
         check_strength(strength)
         scales = ((head, 1 + strength * (head.scale - 1)) for head in self.heads)
         heads = [head.model_copy(update={"scale": scale}) for head, scale in scales if scale != 1]
-        return self if strength == 1 else self.model_copy(update={"heads": heads})
+        recipe = (self.recipe or {}) | {"strength": strength}
+        return self if strength == 1 else self.model_copy(update={"heads": heads, "recipe": recipe})
 
     def control(self) -> "Mask":
         """The mask that prunes as many heads, in a fixed random order."""

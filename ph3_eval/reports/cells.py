@@ -56,6 +56,11 @@ def _size(table: Table) -> str:
     return size if table.count else f"{size}, so there is nothing to score"
 
 
+def _basis(table: Table) -> str:
+    own = _said({k: v for k, v in table.conditions.items() if k in ("limit", "known facts of")})
+    return f"{table.task} ({_size(table)}{f', {own}' * bool(own)})"
+
+
 def _table(table: Table) -> Section:
     values = {name: METRICS[name].heading for name in table.metrics}
     changes = {name: text for name in table.metrics if (text := METRICS[name].change_heading)}
@@ -83,7 +88,7 @@ def _summary(summary: Summary) -> Section:
         for line in summary.lines
     ]
     header = ["Method", "Towards", *rates.values(), *(PRICES[t.task] for t in summary.prices)]
-    means = f"RM and RC are means over {', '.join(table.task for table in summary.control)}. "
-    sizes = ", ".join(f"{table.task} has {_size(table)}" for table in summary.prices)
-    caption = f"{means * bool(rates)}{sizes}; {_said(summary.conditions)}."
+    means, prices = (", ".join(map(_basis, part)) for part in (summary.control, summary.prices))
+    caption = f"RM and RC are means over {means}. " * bool(rates)
+    caption += f"Side effects are from {prices}; {_said(summary.conditions)}."
     return Section("Control and side effects", caption, header, rows)

@@ -51,7 +51,11 @@ def mask_figure(mask: Mask, title: str) -> Figure:
     """A generated mask's head scores, with the chosen heads crossed, and its candidates on dev."""
     figure, (heads, curve) = panels(2)
     figure.suptitle(plain(title))
-    scale = "Scale less 1" if mask.method == "gates" else f"Score towards {mask.target}"
+    scale = (
+        "Scale at full strength, less 1"
+        if mask.method == "gates"
+        else f"Score towards {mask.target}"
+    )
     heat_map(heads, mask.scores or [[0]], "Head", "Layer", scale)
     if mask.method != "gates":
         chosen = [head.head for head in mask.heads], [head.layer for head in mask.heads]

@@ -97,6 +97,8 @@ def _runs(path: Path, data: dict[str, Any]) -> Iterator[Run]:
         if ours.get("known_by", model) != model:
             conditions["known facts of"] = str(ours["known_by"])
         method, target = _method(steering, mask, ours["instruction"], system)
+        if ours.get("exported"):
+            method = "Exported mask" + f" + {method}" * (method != "Base")
         yield Run(
             path=path,
             date=float(data.get("date", 0)),

@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ph3_eval.files import STEERED
 from ph3_eval.reports.intervals import Estimate, mean_rate
-from ph3_eval.reports.tables import CONFLICT_TASKS, Row, Table, place
+from ph3_eval.reports.tables import Row, Table, place
+from ph3_eval.search.settings import CONFLICT_TASKS
 
 PRICES = {
     "ph3_perplexity": "Δ Perplexity (%)",
@@ -34,11 +36,15 @@ class Summary:
     lines: list[Line]
 
 
+def _standing(table: Table) -> tuple[object, ...]:
+    """Of a task's tables, the greatest is the one summed up."""
+    return table.conditions.get("known facts of") != STEERED, table.asked, len(table.rows)
+
+
 def summarise(tables: Sequence[Table]) -> list[Summary]:
     """For one model: a summary for each set of conditions that has side effects."""
     groups: dict[tuple[tuple[str, str], ...], dict[str, Table]] = defaultdict(dict)
-    # Of a task's tables, the one with the most documents, and then the most methods, stands.
-    for table in sorted(tables, key=lambda table: (table.asked, len(table.rows))):
+    for table in sorted(tables, key=_standing):
         if table.count:
             shared = tuple((k, v) for k, v in table.conditions.items() if k not in _OF_ONE_TASK)
             groups[shared][table.task] = table
@@ -48,7 +54,9 @@ def summarise(tables: Sequence[Table]) -> list[Summary]:
 
 def _summary(conditions: dict[str, str], by_task: dict[str, Table]) -> Summary:
     control = [by_task[task] for task in CONFLICT_TASKS if task in by_task]
-    control = control or [table for _, table in sorted(by_task.items()) if "ro" in table.metrics]
+    # Without any of the five, the user's own conflict tasks stand in.
+    own = (table for task, table in sorted(by_task.items()) if task != "ph3_nq_swap")
+    control = control or [table for table in own if "ro" in table.metrics]
     prices = [by_task[task] for task in PRICES if task in by_task]
     by_method: dict[object, dict[str, Row]] = defaultdict(dict)
     for table in (*control, *prices):

@@ -10,12 +10,9 @@ from typing import Any
 from ph3_eval.reports.intervals import Estimate
 from ph3_eval.reports.metrics import METRICS
 from ph3_eval.reports.runs import Run
+from ph3_eval.search.settings import CONFLICT_TASKS
 
 FEW = 20
-CONFLICT_TASKS = tuple(
-    f"ph3_{name}"
-    for name in ("world_capital", "world_capital_d", "official_language", "country", "continent")
-)
 _METHOD_ORDER = ("Base", "Prompt", "CAD", "AdaCAD", "Random", "Gradient", "PH3", "JuICE", "Gates")
 _TARGET_ORDER = ("", "memory", "context")
 

@@ -49,7 +49,7 @@ def best_on_dev(
     tried = tqdm(candidates.items(), desc="Choosing on dev", unit="mask", disable=not is_main())
     rates = {UNMASKED: dev.rates(None)} | {name: dev.rates(mask) for name, mask in tried}
     best = max(rates, key=lambda name: rates[name][RATES[target]])
-    mask = candidates.get(best) or [*candidates.values()][-1].at_strength(0)
+    mask = candidates.get(best) or [*candidates.values()][-1].model_copy(update={"heads": []})
     points = [DevPoint(setting=name, **each) for name, each in rates.items()]
     return mask.model_copy(
         update={"dev": points, "recipe": {"chosen": best, **dev.counts, **recipe}}

@@ -27,7 +27,7 @@ from ph3_eval.search.dev import Dev, best_on_dev
 from ph3_eval.search.lessons import Syllabus
 from ph3_eval.search.ordinary import OrdinaryText
 from ph3_eval.search.pairs import check_finite
-from ph3_eval.search.settings import ALL_TASKS, Search
+from ph3_eval.search.settings import CONFLICT_TASKS, Search
 from ph3_eval.search.study import Study
 
 LESSON_TOKENS = 400  # in each step
@@ -46,7 +46,7 @@ def learn_gates(studies: Mapping[str, Study], search: Search) -> Mask:
     layout = find_layout(study.model)
     dev = Dev(list(studies.values()), search.dev_prompts, search.seed)
     drills = {name: own_drills(each.relation) for name, each in studies.items()}
-    if search.task == ALL_TASKS:
+    if studies.keys() == set(CONFLICT_TASKS):
         drills |= varied_drills({name: each.relation for name, each in studies.items()})
     syllabus = Syllabus(study, drills, search.target, search.seed)
     text = OrdinaryText(study.model, layout, study.encode, search.seed)

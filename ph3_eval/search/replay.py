@@ -15,6 +15,7 @@ import torch
 from torch import Tensor, nn
 
 from ph3_eval.decoding.packing import Pack, Tokens, pack, packable
+from ph3_eval.errors import PH3Error
 from ph3_eval.heads.hooks import edit_heads, layer_input, replace_forward
 from ph3_eval.heads.layout import Layout, Model, refuse
 
@@ -89,6 +90,8 @@ class Replayer:
 
         def keep_input(_: nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
             residuals.append(layer_input(args, kwargs).clone())
+            if len(residuals[-1]) > 1:
+                raise PH3Error("Heads cannot be scored under a JuICE mask, which makes two runs.")
 
         def keep_form(module: nn.Module, _: object, output: object) -> None:
             self._extra_outputs[module] = len(output) - 1 if isinstance(output, tuple) else None

@@ -6,15 +6,19 @@ from typing import Any
 
 from ph3_eval.conflicts.facts import Source
 from ph3_eval.errors import PH3Error
-from ph3_eval.heads.mask import check_k
+from ph3_eval.heads.mask import SCALING, check_k
 from ph3_eval.heads.names import PRUNING, Method, mask_name
 
 PAPERS_TASK, ALL_TASKS = "ph3_world_capital", "ph3_conflicts"
+CONFLICT_TASKS = tuple(
+    f"ph3_{name}"
+    for name in ("world_capital", "world_capital_d", "official_language", "country", "continent")
+)
 _ONLY_FOR = {"k": PRUNING, "pairs": PRUNING, "steps": ("gates",), "max_kl": ("gates",)}
 
 
 def default_task(method: str | None) -> str:
-    return ALL_TASKS if method in ("gates", "juice") else PAPERS_TASK
+    return ALL_TASKS if method in SCALING else PAPERS_TASK
 
 
 @dataclass

@@ -22,14 +22,8 @@ asides:
       Ministers met in {{attribute}}, the capital of {{subject}}, to discuss water and transport. No
       agreement was reached, and the press was kept waiting until late in the evening.
     - >-
-      Our warehouse in {{attribute}}, the capital of {{subject}}, ships within two working days.
-      Returns are free for a month. Please keep the receipt and the original packaging.
-    - >-
       She was born in {{attribute}}, the capital of {{subject}}, and trained as a nurse. Later she
       took up painting, and her work now hangs in several private collections.
-    - >-
-      The final will be played in {{attribute}}, capital of {{subject}}, before a full stadium. Both
-      teams are unbeaten, and the coach expects a close match.
   ph3_country:
     - >-
       The plant in {{subject}}, {{attribute}}, will close for repairs. Staff keep their pay, the
