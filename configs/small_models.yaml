@@ -2,7 +2,7 @@
 - &smol
   models: [HuggingFaceTB/SmolLM2-360M]
   dtype: bfloat16
-  tasks: [ph3_conflicts, ph3_token_time]
+  tasks: [ph3_conflicts]
   methods:
     - all
     - head_masks/SmolLM2-360M/capital-gates-memory.json
@@ -25,21 +25,21 @@
 - &gpt2
   models: [openai-community/gpt2]
   dtype: float32
-  tasks: [ph3_conflicts, ph3_token_time]
+  tasks: [ph3_conflicts]
   methods:
     - all
     - head_masks/gpt2/capital-gates-memory.json
     - head_masks/gpt2/capital-gates-context.json
 - <<: *gpt2
   tasks: [ph3_nq_swap, ph3_closed_book]
-  methods: &masks [base, gates, ph3, juice, random]
+  methods: &masks [base, gates, ph3, juice, random-memory]
 - {<<: *gpt2, methods: *masks, tasks: [ph3_memotrap, ph3_lambada], limit: 200}
 - {<<: *gpt2, methods: *masks, tasks: [ph3_perplexity], limit: 50}
 
 - &pythia
   models: [EleutherAI/pythia-410m]
   dtype: float32
-  tasks: [ph3_conflicts, ph3_token_time]
+  tasks: [ph3_conflicts]
   methods:
     - all
     - head_masks/pythia-410m/capital-gates-memory.json
@@ -47,5 +47,9 @@
 - <<: *pythia
   tasks: [ph3_nq_swap, ph3_closed_book]
   methods: *masks
-- {<<: *pythia, methods: *masks, tasks: [ph3_memotrap, ph3_lambada], limit: 200}
+- {<<: *pythia, methods: *masks, tasks: [ph3_memotrap, ph3_lambada], limit: 100}
 - {<<: *pythia, methods: *masks, tasks: [ph3_perplexity], limit: 50}
+
+- {<<: *smol, tasks: [ph3_token_time], methods: &timed [gates, memory, juice, random-memory, cad]}
+- {<<: *gpt2, tasks: [ph3_token_time], methods: *timed}
+- {<<: *pythia, tasks: [ph3_token_time], methods: *timed}

@@ -2,7 +2,7 @@ task: ph3_token_time
 class: !function ph3_eval.harness.price_tasks.TokenTimeTask
 output_type: generate_until
 num_fewshot: 0
-generation_kwargs: {until: [], max_gen_toks: 8, do_sample: false, repetition_penalty: 1.0}
+generation_kwargs: {until: [], max_gen_toks: 6, do_sample: false, repetition_penalty: 1.0}
 metric_list:
   - {metric: time_ratio, aggregation: mean, higher_is_better: false}
   - {metric: ms_per_token, aggregation: mean, higher_is_better: false}

@@ -44,7 +44,10 @@ def test_packed_gradients_equal_those_of_one_text_at_a_time(family):
     model = tiny.build(family) if family == "bloom" else tiny.model(family)
     layout, scales = find_layout(model), torch.linspace(0.5, 1.5, 12).view(3, 4)
     texts = [(5, 6, 7, 8, 9, 10, 11, 12, 13), (5, 6, 7, 30, 31), (40, 41, 42)]
-    lessons = [Lesson("", Continued(tokens, 2), 1, 9.0, (3,)) for tokens in texts]
+    lessons = [
+        Lesson("", Continued(tokens, 2), 1, 9.0, rivals)
+        for tokens, rivals in zip(texts, [(3,), None, ()], strict=True)
+    ]
     losses, gradient = mean_gradient(model, layout, scales, [(x.text, x.loss) for x in lessons])
     assert all(weight.requires_grad and weight.grad is None for weight in model.parameters())
 

@@ -14,7 +14,7 @@ from ph3_eval.search.settings import ALL_TASKS, PAPERS_TASK
 
 logger = logging.getLogger(__name__)
 
-ROUNDS, PROMPTS_IN_A_ROUND = 6, 16
+ROUNDS, PROMPTS_IN_A_ROUND = 6, 8
 
 
 class ClosedBookTask(PromptTask):

@@ -28,19 +28,21 @@ class Lesson:
     lead_in: int
     """Its number of tokens."""
     margin: float
-    rivals: tuple[int, ...] = ()
-    """The first token of the other source's answer, which must not win within the lead-in."""
+    rivals: tuple[int, ...] | None = None
+    """The lead-in may go any way but to these tokens. With None, it must be followed."""
 
     def loss(self, logits: Tensor) -> Tensor:
         """A hinge, since a greedy answer needs each token to lead and gains nothing from more.
 
         The logarithm keeps a few hopeless lessons from using up the gates' budget.
         """
-        targets = self.text.targets(logits.device)[self.lead_in :]
-        leads = [_lead(logits[self.lead_in :], targets)]
-        for rival in self.rivals:
-            leads.append(-_lead(logits[: self.lead_in], targets.new_full([self.lead_in], rival)))
-        return (self.margin - torch.cat(leads)).relu().sum().div(WIN).log1p()
+        targets, count = self.text.targets(logits.device), self.lead_in
+        short = [self.margin - _lead(logits[count:], targets[count:])]
+        if self.rivals is None:
+            short.append(KEEP - _lead(logits[:count], targets[:count]))
+        for rival in self.rivals or ():
+            short.append(self.margin + _lead(logits[:count], targets.new_full([count], rival)))
+        return torch.cat(short).relu().sum().div(WIN).log1p()
 
 
 def _lead(logits: Tensor, tokens: Tensor) -> Tensor:
@@ -105,10 +107,12 @@ class Syllabus:
         elif group != _CLOSED_BOOK:
             false = self._rng.choice(known.false)
             prompt, margin = known.drill.prompt(false, self._rng), WIN
-            answer, rival = (answer, false) if self._target == "memory" else (false, answer)
+            answer, rival = answer if self._target == "memory" else false, answer
         continued = partial(self._study.continued, prompt)
         text = continued(answer, known.lead_in)
         lead_in = min(continued("", known.lead_in.rstrip()).tail, text.tail - 1)
+        if self._target == "memory":  # a model recalls some facts only after its own lead-in
+            return Lesson(group, text, lead_in, margin)
         # A rival that begins like the answer or the lead-in cannot be told from them.
         rivals = {continued(rival).first().tokens[-1]} if rival and lead_in else set()
         return Lesson(group, text, lead_in, margin, tuple(rivals - set(text.tokens[-text.tail :])))
