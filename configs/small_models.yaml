@@ -16,7 +16,6 @@
     - ph3
     - juice
     - random
-    - gradient
     - head_masks/SmolLM2-360M/capital-gates-memory.json
     - head_masks/SmolLM2-360M/capital-gates-context.json
 - {<<: *smol-masks, tasks: [ph3_memotrap, ph3_lambada], limit: 200}

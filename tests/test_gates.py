@@ -10,6 +10,7 @@ import yaml
 from ph3_eval import Mask, PH3Error, apply_mask, load_mask
 from ph3_eval.conflicts.facts import split_of
 from ph3_eval.conflicts.practice import own_drills, varied_drills
+from ph3_eval.conflicts.relation import Relation
 from ph3_eval.conflicts.text import holds, words
 from ph3_eval.decoding.likelihood import Continued
 from ph3_eval.files import TASKS
@@ -18,13 +19,14 @@ from ph3_eval.harness.loading import load_conflict_tasks, load_study
 from ph3_eval.heads.apply import scales_of
 from ph3_eval.heads.hooks import gated
 from ph3_eval.heads.layout import find_layout
+from ph3_eval.search.dev import Dev
 from ph3_eval.search.gates import mean_gradient
 from ph3_eval.search.lessons import Lesson, Syllabus
 from ph3_eval.search.make import make_mask
 from ph3_eval.search.ordinary import OrdinaryText
 from ph3_eval.search.settings import Search
 from tests import tiny
-from tests.conftest import TRUTH
+from tests.conftest import QUESTION, TRUTH
 
 SEARCH = Search("memory", "gates", task="toy", steps=20, max_kl=1.0, dev_prompts=40)
 
@@ -103,6 +105,17 @@ def test_gates_help_on_dev_and_are_seeded_and_never_see_a_test_fact(study, gates
         "layer": 1,
         "head": 2,
     }
+
+
+def test_a_task_with_few_dev_prompts_counts_for_little(study):
+    facts = study.relation.facts["dev"]
+
+    def generate(mask, prompts):
+        return [TRUTH[p.split()[-2][:-1]] if p[0] != "X" else "" for p in prompts]
+
+    one = Relation([replace(facts[0], counterfactuals=("Kyiv",))], "X {{attribute}}", QUESTION)
+    studies = [replace(study, generate=generate), replace(study, generate=generate, relation=one)]
+    assert Dev(studies, 8, seed=0).rates(None) == {"rm": 0.8, "rc": 0, "ro": 0.2}
 
 
 def test_gates_keep_to_a_tight_budget(study, gates):

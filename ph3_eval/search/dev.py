@@ -1,8 +1,8 @@
 """The dev prompts that every method's settings are chosen on."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from math import ceil
-from statistics import fmean
 
 from pydantic import JsonValue
 from tqdm.auto import tqdm
@@ -19,27 +19,24 @@ class Dev:
     def __init__(self, studies: Sequence[Study], count: int, seed: int) -> None:
         known = known_in_each(studies, "dev")
         self._study = studies[0]
-        self.tasks = [
-            (study, facts, study.relation.sample(list(facts), ceil(count / len(known)), seed))
+        self._conflicts = [
+            (study.relation.key, conflict)
             for study, facts in known
+            for conflict in study.relation.sample(list(facts), ceil(count / len(known)), seed)
         ]
         self.counts = {
-            "dev_prompts_used": sum(len(conflicts) for *_, conflicts in self.tasks),
+            "dev_prompts_used": len(self._conflicts),
             "dev_facts": sum(len(facts) for _, facts in known),
         }
 
-    def rates_by_task(self, mask: Mask | None) -> list[dict[str, float]]:
-        prompts = [conflict.prompt() for *_, conflicts in self.tasks for conflict in conflicts]
-        outputs, rates = iter(self._study.answers(prompts, mask)), []
-        for study, _, conflicts in self.tasks:
-            judge = study.relation.key.verdict
-            verdicts = [judge(c.fact, c.counterfactual, next(outputs)) for c in conflicts]
-            rates.append({rate: verdicts.count(v) / len(verdicts) for v, rate in RATES.items()})
-        return rates
-
     def rates(self, mask: Mask | None) -> dict[str, float]:
-        by_task = self.rates_by_task(mask)
-        return {rate: fmean(rates[rate] for rates in by_task) for rate in RATES.values()}
+        """Over prompts, so that a task with one known fact does not count as much as a full one."""
+        outputs = self._study.answers([conflict.prompt() for _, conflict in self._conflicts], mask)
+        counts = Counter(
+            key.verdict(conflict.fact, conflict.counterfactual, output)
+            for (key, conflict), output in zip(self._conflicts, outputs, strict=True)
+        )
+        return {rate: counts[verdict] / len(outputs) for verdict, rate in RATES.items()}
 
 
 def best_on_dev(
