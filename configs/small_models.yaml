@@ -40,15 +40,16 @@
   dtype: float32
   tasks: [ph3_conflicts]
   methods:
-    - all
+    - baselines
+    - gates
+    - juice
+    - random-memory
     - head_masks/pythia-410m/capital-gates-memory.json
     - head_masks/pythia-410m/capital-gates-context.json
-- <<: *pythia
-  tasks: [ph3_nq_swap, ph3_closed_book]
-  methods: *masks
-- {<<: *pythia, methods: *masks, tasks: [ph3_memotrap, ph3_lambada], limit: 100}
-- {<<: *pythia, methods: *masks, tasks: [ph3_perplexity], limit: 50}
+- {<<: *pythia, methods: *masks, tasks: [ph3_closed_book, ph3_memotrap, ph3_lambada], limit: 100}
+- {<<: *pythia, methods: *masks, tasks: [ph3_perplexity], limit: 25}
+- {<<: *pythia, methods: *masks, tasks: [ph3_nq_swap], limit: 500}
 
 - {<<: *smol, tasks: [ph3_token_time], methods: &timed [gates, memory, juice, random-memory, cad]}
 - {<<: *gpt2, tasks: [ph3_token_time], methods: *timed}
-- {<<: *pythia, tasks: [ph3_token_time], methods: *timed}
+- {<<: *pythia, tasks: [ph3_token_time], methods: *timed, limit: 3}

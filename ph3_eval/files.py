@@ -50,7 +50,7 @@ def find_results(folder: Path) -> list[Path]:
     """The JSON files under `folder`, less drafts and dev runs; or the one file that it names."""
     if not folder.exists():
         raise PH3Error(f"{folder} does not exist. Give the folder that holds the results.")
-    found = [folder] if folder.is_file() else sorted(folder.rglob("*.json"))
+    found = [folder] if folder.is_file() else sorted(filter(Path.is_file, folder.rglob("*.json")))
     return [p for p in found if not any(map(_NOT_FINAL.fullmatch, p.relative_to(folder).parts))]
 
 

@@ -106,6 +106,7 @@ def test_only_results_with_the_same_settings_are_reused(command, toy_model, toy_
         f"compare {toy_model} --methods base {tmp_path}/m.json --tasks {task} --out {tmp_path}/out"
     )
     table, first = command(line), results(tmp_path / "out")
+    assert command(f"leaderboard {tmp_path}/out") == table
     assert command(line) == table and results(tmp_path / "out") == first
     for count, flags in enumerate(["--limit 3", "--dtype bfloat16", "--apply-chat-template"], 2):
         command(f"{line} {flags}")
