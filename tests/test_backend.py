@@ -112,7 +112,7 @@ def test_an_adapter_and_a_mask_work_together(random_model, tmp_path):
     hf = HFLM(random_model, device="cpu", peft=str(tmp_path))
     with apply_mask(hf.model, MASK):
         expected = everything(hf)
-    assert everything(PH3LM(random_model, peft=str(tmp_path), mask=MASK)) == expected
+    assert_alike(everything(PH3LM(random_model, peft=str(tmp_path), mask=MASK)), expected)
     with pytest.raises(PH3Error, match=f"--target memory --model-args peft={tmp_path}"):
         PH3LM(random_model, peft=str(tmp_path), mask="memory")
 

@@ -41,6 +41,7 @@ def gates(study):
     return make_mask({"toy": study}, SEARCH)
 
 
+@pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize("family", [*tiny.FAMILIES, "bloom"])
 def test_packed_gradients_equal_those_of_one_text_at_a_time(family):
     model = tiny.build(family) if family == "bloom" else tiny.model(family)

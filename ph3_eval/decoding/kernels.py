@@ -64,7 +64,7 @@ def _faster(module: nn.Module) -> Callable[[Tensor], Tensor] | None:
     weight, bias = module._parameters.get("weight"), module._parameters.get("bias")
     if type(weight) is not nn.Parameter or not weight.is_cpu:
         return None
-    matrix = weight.T if type(module) is Conv1D else weight
+    matrix = weight.detach().T if type(module) is Conv1D else weight
     if weight.dtype == torch.float32:
         return partial(onednn_linear, matrix, bias)
     if weight.dtype == torch.float16 and not torch.ops.mkldnn._is_mkldnn_fp16_supported():
