@@ -7,19 +7,11 @@
     - all
     - head_masks/SmolLM2-360M/capital-gates-memory.json
     - head_masks/SmolLM2-360M/capital-gates-context.json
-- &smol-masks
-  <<: *smol
+- <<: *smol
   tasks: [ph3_nq_swap, ph3_closed_book]
-  methods:
-    - base
-    - gates
-    - ph3
-    - juice
-    - random
-    - head_masks/SmolLM2-360M/capital-gates-memory.json
-    - head_masks/SmolLM2-360M/capital-gates-context.json
-- {<<: *smol-masks, tasks: [ph3_memotrap, ph3_lambada], limit: 200}
-- {<<: *smol-masks, tasks: [ph3_perplexity], limit: 80}
+  methods: &masks [base, gates, ph3, juice, random-memory]
+- {<<: *smol, methods: *masks, tasks: [ph3_perplexity], limit: 80}
+- {<<: *smol, methods: *masks, tasks: [ph3_memotrap, ph3_lambada], limit: 200}
 
 - &gpt2
   models: [openai-community/gpt2]
@@ -29,9 +21,7 @@
     - all
     - head_masks/gpt2/capital-gates-memory.json
     - head_masks/gpt2/capital-gates-context.json
-- <<: *gpt2
-  tasks: [ph3_nq_swap, ph3_closed_book]
-  methods: &masks [base, gates, ph3, juice, random-memory]
+- {<<: *gpt2, methods: *masks, tasks: [ph3_nq_swap, ph3_closed_book]}
 - {<<: *gpt2, methods: *masks, tasks: [ph3_memotrap, ph3_lambada], limit: 200}
 - {<<: *gpt2, methods: *masks, tasks: [ph3_perplexity], limit: 50}
 
@@ -46,10 +36,13 @@
     - random-memory
     - head_masks/pythia-410m/capital-gates-memory.json
     - head_masks/pythia-410m/capital-gates-context.json
-- {<<: *pythia, methods: *masks, tasks: [ph3_closed_book, ph3_memotrap, ph3_lambada], limit: 100}
-- {<<: *pythia, methods: *masks, tasks: [ph3_perplexity], limit: 25}
-- {<<: *pythia, methods: *masks, tasks: [ph3_nq_swap], limit: 500}
+- <<: *pythia
+  methods: &fewer [base, gates, memory, juice, random-memory]
+  tasks: [ph3_perplexity]
+  limit: 25
+- {<<: *pythia, methods: *fewer, tasks: [ph3_nq_swap], limit: 300}
+- {<<: *pythia, methods: *fewer, tasks: [ph3_closed_book, ph3_memotrap, ph3_lambada], limit: 70}
 
 - {<<: *smol, tasks: [ph3_token_time], methods: &timed [gates, memory, juice, random-memory, cad]}
 - {<<: *gpt2, tasks: [ph3_token_time], methods: *timed}
-- {<<: *pythia, tasks: [ph3_token_time], methods: *timed, limit: 3}
+- {<<: *pythia, tasks: [ph3_token_time], methods: [gates], limit: 3}
