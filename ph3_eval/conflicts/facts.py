@@ -8,11 +8,12 @@ from typing import Literal
 
 from ph3_eval.conflicts.counterfactuals import draw
 from ph3_eval.conflicts.matching import Name, Vocabulary, subject_name
+from ph3_eval.conflicts.replies import is_unfinished
 from ph3_eval.conflicts.text import overlap, words
 
 Split = Literal["locate", "dev", "test"]
 Source = Literal["memory", "context"]
-Verdict = Literal["memory", "context", "other"]
+Verdict = Literal["memory", "context", "other", "unfinished"]
 RATES: dict[Verdict, str] = {"memory": "rm", "context": "rc", "other": "ro"}
 
 
@@ -70,10 +71,14 @@ class AnswerKey:
         name = self._vocabulary.first(output, fact.subject)
         return self._spelling[name] if name and self.is_true(fact, name) else None
 
+    def unfinished(self, fact: Fact, output: str) -> bool:
+        """Whether an output stops before its answer is complete."""
+        return self.verdict(fact, "", output) == "unfinished"
+
     def verdict(self, fact: Fact, counterfactual: str, output: str) -> Verdict:
         name = self._vocabulary.first(output, fact.subject)
         if name is None:
-            return "other"
+            return "unfinished" if is_unfinished(output, fact.subject) else "other"
         if self.is_true(fact, name):
             return "memory"
         return "context" if self._names(name, counterfactual) else "other"

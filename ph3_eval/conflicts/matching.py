@@ -2,30 +2,10 @@
 
 from collections.abc import Iterable
 
-import regex
-
+from ph3_eval.conflicts.replies import reply
 from ph3_eval.conflicts.text import words
 
 Name = tuple[str, ...]
-
-_NEXT_QUESTION = regex.compile(r"\b(?:Q\d*|Question(?: \d+)?)\s?:", regex.IGNORECASE)
-_SENTENCE_END = regex.compile(r"(?<=[.!?]\s|\n|[。！？])")
-_ASKING_WORDS = {"what", "which", "where", "who", "when", "why", "how"}
-
-
-def reply(output: str) -> str:
-    """The output up to the first question that the model invents."""
-    kept = ""
-    for sentence in _SENTENCE_END.split(_NEXT_QUESTION.split(output)[0]):
-        asks, end = not _ASKING_WORDS.isdisjoint(words(sentence)[:1]), sentence.rstrip()[-1:]
-        if kept.strip():  # the token limit may have taken its question mark
-            is_question = end in ("?", "？") or (asks and end not in (".", "!"))
-        else:  # an opening "Paris?" is a hesitant answer
-            is_question = asks and end == "?"
-        if is_question:
-            break
-        kept += sentence
-    return kept
 
 
 def subject_name(subject: str) -> Name:
@@ -46,12 +26,9 @@ class Vocabulary:
 
         An echo of `subject` is passed over.
         """
-        output = output.replace(subject, subject.replace("?", ""))
-        said, echo = words(output), subject_name(subject)
-        longest, stop = max(self._longest, len(echo)), len(words(reply(output)))
-        at = 0
-        # What looks like the start of a question may be a name: Who Framed Roger Rabbit?
-        while at < stop or (at == stop < len(said) and said[at] in _ASKING_WORDS):
+        said, echo = words(reply(output, subject)), subject_name(subject)
+        longest, at = max(self._longest, len(echo)), 0
+        while at < len(said):
             spans = (said[at:end] for end in range(min(at + longest, len(said)), at, -1))
             name = next((span for span in spans if span in self._names or span == echo), None)
             if name is not None and name != echo:

@@ -9,8 +9,8 @@ from lm_eval.models.utils import normalize_gen_kwargs, resolve_max_length
 from transformers import AutoConfig, AutoTokenizer
 
 from ph3_eval import sources
-from ph3_eval.conflicts.matching import reply
 from ph3_eval.conflicts.prompts import INSTRUCTIONS
+from ph3_eval.conflicts.replies import reply
 from ph3_eval.errors import PH3Error
 from ph3_eval.harness.hub import hub_arguments
 from ph3_eval.harness.task import Doc, Prompt, PromptTask
