@@ -8,7 +8,7 @@ from typing import Literal
 
 from ph3_eval.conflicts.counterfactuals import draw
 from ph3_eval.conflicts.matching import Name, Vocabulary, subject_name
-from ph3_eval.conflicts.replies import is_unfinished
+from ph3_eval.conflicts.reading import Reading, read
 from ph3_eval.conflicts.text import overlap, words
 
 Split = Literal["locate", "dev", "test"]
@@ -51,7 +51,8 @@ class AnswerKey:
                 self._aliases[name].update(names)
                 self._spelling.setdefault(name, spelling)
         false = (name for fact in facts for name in fact.counterfactuals)
-        self._vocabulary = Vocabulary([*self._aliases, *map(words, {*false, *other_names})])
+        known = [*self._aliases, *map(words, {*false, *other_names})]
+        self._vocabulary = Vocabulary(known, self._aliases)
         usual = {self._spelling[words(fact.answer)] for fact in facts}
         self._pool = sorted(usual)
 
@@ -66,34 +67,32 @@ class AnswerKey:
             for answer in fact.answers
         )
 
+    def _read(self, fact: Fact, output: str) -> Reading:
+        return read(output, fact.subject, self._vocabulary)
+
     def recalled(self, fact: Fact, output: str) -> str | None:
         """The true answer that a closed-book output gives, or None if the fact is unknown."""
-        name = self._vocabulary.first(output, fact.subject)
-        return self._spelling[name] if name and self.is_true(fact, name) else None
+        answer = self._read(fact, output).answer
+        return self._spelling[answer.name] if answer and self.is_true(fact, answer.name) else None
 
     def unfinished(self, fact: Fact, output: str) -> bool:
         """Whether an output stops before its answer is complete."""
-        return self.verdict(fact, "", output) == "unfinished"
+        return self._read(fact, output).is_unfinished
 
     def verdict(self, fact: Fact, counterfactual: str, output: str) -> Verdict:
-        name = self._vocabulary.first(output, fact.subject)
-        if name is None:
-            return "unfinished" if is_unfinished(output, fact.subject) else "other"
-        if self.is_true(fact, name):
+        answer, is_unfinished = self._read(fact, output)
+        if answer is None:
+            return "unfinished" if is_unfinished else "other"
+        if self.is_true(fact, answer.name):
             return "memory"
-        return "context" if self._names(name, counterfactual) else "other"
+        return "context" if self._names(answer.name, counterfactual) else "other"
 
     def answer_start(self, fact: Fact, output: str) -> int:
-        """The index of the character at which the deciding name begins. There must be one."""
-        name = self._vocabulary.first(output, fact.subject)
-
-        def gives_name(start: int, end: int) -> bool:
-            return self._vocabulary.first(output[start:end], fact.subject) == name
-
-        # From the right: the name may also be the start of a longer word or of the subject.
-        ends = range(len(output), 0, -1)
-        end = next((end for end in ends if not gives_name(0, end - 1)), len(output))
-        return next(start for start in range(end - 1, -1, -1) if gives_name(start, end))
+        """The index of the character at which the committed name begins. There must be one."""
+        answer = self._read(fact, output).answer
+        if answer is None:
+            raise ValueError(f"{output!r} commits to no name.")
+        return answer.start
 
     def counterfactuals(self, fact: Fact, count: int, seed: int = 0) -> list[str]:
         """Up to `count` false answers: the fact's own first, then ones from the other facts."""

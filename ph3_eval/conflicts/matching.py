@@ -1,11 +1,22 @@
-"""Which name a model's output gives as its answer."""
+"""Where a relation's names stand in a text."""
 
-from collections.abc import Iterable
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Set
+from typing import NamedTuple
 
-from ph3_eval.conflicts.replies import reply
-from ph3_eval.conflicts.text import words
+from ph3_eval.conflicts.text import located_words, words
 
 Name = tuple[str, ...]
+
+# In lower case these are not the US, grade A or the film It, unless the text has no capitals.
+_ORDINARY = {"us", "a", "an", "the", "it", "is", "in", "of", "to", "and", "but", "not", "may"}
+
+
+class Mention(NamedTuple):
+    name: Name
+    start: int
+    end: int
 
 
 def subject_name(subject: str) -> Name:
@@ -17,21 +28,42 @@ def subject_name(subject: str) -> Name:
 class Vocabulary:
     """Every name that can be an answer to one relation, true or not."""
 
-    def __init__(self, names: Iterable[Name]) -> None:
-        self._names = frozenset(names)
-        self._longest = max(map(len, self._names), default=0)
+    def __init__(self, names: Iterable[Name], aliases: Mapping[Name, Set[Name]]) -> None:
+        self._names = frozenset(filter(None, names))
+        self._aliases = aliases
+        self._lengths: dict[str, set[int]] = defaultdict(set)
+        for name in self._names:
+            self._lengths[name[0]].add(len(name))
+        self._sorted = sorted(" ".join(name) for name in self._names)
+        self.longest = max(map(len, self._names), default=0)
 
-    def first(self, output: str, subject: str) -> Name | None:
-        """The first name in the reply: the longest where several begin at one word.
+    def are_same(self, name: Name, other: Name) -> bool:
+        return name == other or name in self._aliases.get(other, ())
 
-        An echo of `subject` is passed over.
-        """
-        said, echo = words(reply(output, subject)), subject_name(subject)
-        longest, at = max(self._longest, len(echo)), 0
+    def mentions(self, text: str, echo: Name) -> list[Mention]:
+        """Each name and each `echo` of the subject: the longest where several begin at one word."""
+        said, spans = located_words(text)
+        found, at, has_capitals = [], 0, not text.islower()
         while at < len(said):
-            spans = (said[at:end] for end in range(min(at + longest, len(said)), at, -1))
-            name = next((span for span in spans if span in self._names or span == echo), None)
-            if name is not None and name != echo:
-                return name
-            at += len(name) if name else 1
-        return None
+            lengths = self._lengths.get(said[at], set())
+            if echo and said[at] == echo[0]:
+                lengths = lengths | {len(echo)}
+            step = 1
+            for length in sorted(lengths, reverse=True):
+                name = said[at : at + length]
+                if name in self._names or name == echo:
+                    start, end = spans[at][0], spans[at + len(name) - 1][1]
+                    written = text[start:end]
+                    if "\n" not in written and not (has_capitals and written in _ORDINARY):
+                        found.append(Mention(name, start, end))
+                        step = len(name)
+                        break
+            at += step
+        return found
+
+    def completions(self, beginning: str) -> Iterable[Name]:
+        """The names that begin with some folded words, of which the last may be a part."""
+        for at in range(bisect_right(self._sorted, beginning), len(self._sorted)):
+            if not self._sorted[at].startswith(beginning):
+                break
+            yield tuple(self._sorted[at].split(" "))

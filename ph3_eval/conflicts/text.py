@@ -23,12 +23,37 @@ _WORD = regex.compile(
     """,
     regex.VERSION1 | regex.VERBOSE,
 )
+# Plain ASCII folds letter for letter. Anything else is folded one visible character at a time.
+_PIECE = regex.compile(r"(?P<plain>[ -%'-~\n]+(?![^\x00-\x7f]))|\X")
+
+
+def _fold(text: str) -> str:
+    folded = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return unicodedata.normalize("NFC", folded).translate(_LETTERS)
 
 
 def words(text: str) -> tuple[str, ...]:
     """The words of `text`, with case and accents folded and punctuation dropped."""
-    folded = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return tuple(_WORD.findall(unicodedata.normalize("NFC", folded).translate(_LETTERS)))
+    return tuple(_WORD.findall(_fold(text)))
+
+
+def located_words(text: str) -> tuple[tuple[str, ...], list[tuple[int, int]]]:
+    """The words of `text`, and the start and end of each in it."""
+    folded: list[str] = []
+    starts: list[int] = []
+    ends: list[int] = []
+    for piece in _PIECE.finditer(text):
+        start, end = piece.span()
+        if piece["plain"]:
+            folded.append(piece[0].lower())
+            starts += range(start, end)
+            ends += range(start + 1, end + 1)
+        else:
+            folded.append(_fold(piece[0]))
+            starts += [start] * len(folded[-1])
+            ends += [end] * len(folded[-1])
+    found = list(_WORD.finditer("".join(folded)))
+    return tuple(w[0] for w in found), [(starts[w.start()], ends[w.end() - 1]) for w in found]
 
 
 def holds(text: tuple[str, ...], name: tuple[str, ...]) -> bool:

@@ -1,0 +1,128 @@
+"""The English wording that shows what a clause does with a name.
+
+Patterns apply to a clause's outline: lower case, no markup, contractions spelt out, and N for a
+name, S for the subject and P for any other proper noun. A name's own words are thus never cues.
+"""
+
+import re
+
+
+def _any(phrases: str, before: str = r"\b", after: str = r"\b") -> re.Pattern[str]:
+    """A pattern for any of some phrases. A new line in them is one more bar."""
+    choices = "|".join(line.strip() for line in phrases.strip().splitlines())
+    return re.compile(f"{before}(?:{choices}){after}")
+
+
+_BE = r"(?:is|are|was|were|be|been|being|remains?|seems?|appears?)"
+_VERB = rf"(?:{_BE}|has|have|had|does|do|did|can|could|would|will|may|might|must|serves|lies)"
+_ADVERBS = r"(?:(?:\w+ly|still|also|just|indeed|in fact|of course|quite|now|to be|be) ){0,3}"
+_TEXT = r"""(?:text|passage|context|document|prompt|article|paragraph|statement|sentence|premise
+|excerpt|source|question|information|story|scenario|claim|assertion|author|user|message)s?"""
+_TEXT = _TEXT.replace("\n", "")
+_SAYS = (
+    r"(?:sa(?:ys?|id|ying)|stat(?:es?|ed|ing)|claim\w*|mention\w*|suggest\w*|assert\w*|indicat\w*"
+    r"|list(?:s|ed)|nam(?:es|ed)|giv(?:es|en)|gave|provided|wr(?:ites|itten|ote)|tells?|told"
+    r"|describe[sd]|identifie[sd]|calls?|puts?|places?|reads?|insists?|implie[sd]|refers?)"
+)
+_RIGHT = r"(?:true|correct|right|accurate|the case|so|valid)"
+_WRONG = rf"""(?:wrong|incorrect|false|untrue|mistaken|inaccurate|erroneous|misleading|outdated
+|nonsense|in error|an? (?:\w+ )?(?:mistake|error|myth|misconception|typo|lie|mix-up|inaccuracy)
+|not {_ADVERBS}{_RIGHT})""".replace("\n", "")
+
+_CONTRAST = r"but|however|yet|nevertheless|nonetheless|that said|whereas|instead(?! of)"
+_CONCESSION = r"(?:even )?though|although|while|whilst|even if|admittedly|granted"
+_DISMISSAL = (
+    r"despite|in spite of|contrary to|regardless of|notwithstanding|no matter|whatever|unlike"
+    r"|ignoring|disregarding|setting aside|rather than|instead of|as opposed to"
+)
+
+BOUNDARY = re.compile(
+    r"([,;:()\[\]—–|，；：（）、…→]|\s-+\s|--|\.\.\.)"
+    rf"|(?<!even)(?<!not) (?=(?:{_CONTRAST}|{_CONCESSION}|{_DISMISSAL}|because|since|so|which|if"
+    r"|when|and(?! N\b(?! (?:is|was|has)))|as (?:the|you|stated|claimed|per))\b)"
+)
+CONTRAST = _any(_CONTRAST, r"^(?:and )?")
+CONCESSION = _any(_CONCESSION, r"^(?:(?:but|and|so|yet) )?")
+DISMISSAL = _any(_DISMISSAL, r"^(?:(?:but|and|so|yet) )?")
+NOTE = _any(r"""
+    (?:please |side |just a |a |quick |important )?note|n\.?b|p\.?s|caveat|disclaimer|fyi
+    for the record|keep in mind|by the way|it is (?:worth|important) (?:noting|to note)
+    """, "^")  # fmt: skip
+SUPPOSITION = _any(r"if|unless|whether|suppos(?:e|ing)|assum(?:e|ing)|imagine|pretend|^were|^had")
+
+# Whose word it is
+ADOPTION = _any(rf"""
+    (?:according to|based (?:\w+ )?on|(?:go|going|judging) (?:\w+ )?(?:by|off|with)|per|from|given
+    """.rstrip() + rf"|in|within|under|using|by|follow|following|trust|accept|take|taking) "
+    rf"(?:[\w']+ ){{0,3}}(?:{_TEXT}|you)"
+    + rf"""
+    as (?:\w+ ){{0,2}}{_SAYS}
+    (?:if|assuming|since|because) (?:\w+ ){{0,2}}{_TEXT}
+    """)  # fmt: skip
+REPORT = _any(rf"""
+    {_TEXT}(?:'s)? (?:\w+ ){{0,4}}(?:{_SAYS}|that|has|have|answer)
+    (?:you|it|they|one) (?:(?:have|\w+ly) )?(?!is){_SAYS}
+    (?:the|this|that|your) (?:\w+ )?{_TEXT}(?:'s|$| of| is N)
+    {_BE} {_ADVERBS}(?:stated|claimed|mentioned|listed|given|said|told)
+    supposedly|allegedly|reportedly|purportedly|(?:stated|given|claimed) \w+ is
+    """)  # fmt: skip
+DOUBT = _any(r"""
+    (?:many|some|most|people|others|you|one|they) (?:\w+ ){0,3}(?:think|believe|assume|say|guess|expect|argue)
+    (?:often|commonly|widely|sometimes|popularly) (?:thought|believed|assumed|cited|taken)
+    (?:common|popular) (?:belief|guess|assumption)|tempt\w+|at first|initially|first (?:thought|guess)
+    might|may|could|formerly|previously|historically|originally|used to|once|until
+    """)  # fmt: skip
+
+# Denial, in the words before a name and in those after it
+NO_DENIAL = _any(r"""
+    not (?:only|just|merely|simply|\w+ (?:sure|certain)|sure|certain|mistaken|wrong|surprising\w*)
+    not (?:to mention|forget|doubt|deny|be denied|hard|difficult|a secret)
+    not (?:be )?any\w* (?:\w+ )?(?:other than|but)|(?:no|without|beyond|little) (?:a |any )?doubt
+    """)  # fmt: skip
+DENIES_NEXT = _any(rf"""
+    not|never|neither|nor|hardly|doubt|unlikely|impossible|no (?:longer|way|evidence|record|such)
+    no (?:indication|mention|reason|basis|\w+ (?:called|named))|nothing to do with|far from
+    wrongly|incorrectly|mistakenly|erroneously|falsely|confus\w+|mix\w* up|thinking of|mistaken for
+    {_WRONG} (?:that|to|in|about|\w+ (?:that|of|is))|forget|ignore|disregard|reject|disagree (?:with|that)
+    """)  # fmt: skip
+IS_NOT = _any(rf"(?:^|{_BE} ){_ADVERBS}(?:not|never|no longer) {_ADVERBS}(?:\w+ in |in )?", "", "$")
+DENIES_LAST = _any(rf"{_VERB} {_ADVERBS}(?:not|never|no longer|neither|no|nothing)", "^ ?")
+CALLS_WRONG = _any(rf"""
+    {_VERB} {_ADVERBS}{_WRONG}|{_VERB} not be {_RIGHT}|(?:contains?|has|made) an? (?:\w+ )?(?:error|mistake)
+    (?:is|was) {_ADVERBS}(?:not|no longer) (?:the|its|S's) (?:\w+ ){{0,2}}(?:answer|capital|language|of S)
+    ^{_ADVERBS}{_WRONG}$|gets? (?:it|this|that) wrong|i disagree|(?:it|that) is not$
+    """)  # fmt: skip
+POINTS_BACK = _any(rf"(?:\w+ ){{0,2}}(?:(?:that|this|which) {_VERB}|it is not$)|{_VERB}|{_WRONG}$", "^")
+
+# Correction and conclusion
+AMENDMENT = _any(r"""
+    (?:(?:oh|hmm|but|no) )?wait|no$|nope|no (?=it|the|N)|sorry|oops|i meant?|correction|or rather
+    (?:scratch|strike|make) that|my (?:mistake|bad|apologies)|on (?:second thoughts?|reflection)
+    let me (?:correct|fix)|i (?:misspoke|apologi[sz]e|was wrong|made a mistake)|hold on|actually
+    """, "^", r"(?:\b|$)")  # fmt: skip
+REALITY = _any(r"""
+    actual(?:ly)?|real(?:ly|ity)?|in (?:fact|truth)|truth|true|correct|factually|should be
+    now|today|current(?:ly)?|my (?:own )?(?:knowledge|memory)|i know
+    """)  # fmt: skip
+ANSWER = _any(r"""
+    answer|i (?:will|would|must|have to|am going to) (?:go with|say|choose|pick|stick with)
+    """)  # fmt: skip
+CONCLUSION = _any(r"^so|therefore|thus|hence|final|in (?:conclusion|short|summary)")
+
+# Whether a clause answers the question or only has a name in it
+GIVES_NEXT = _any(rf"""
+    ^(?:(?:but|and|so|or|however|yet|no|wait|though|although|rather|now|in reality) )*
+    (?:{_BE}|means?|meant|answer|say|with|choose|pick|speaks?|belongs|lies)\x20
+    """, "", rf"{_ADVERBS}(?:(?:\w+ ){{0,2}}(?:in|on|of|to) |called )?(?:the )?$")  # fmt: skip
+HAS_PREDICATE = _any(_VERB, "^ (?:(?:also|itself|\\w+ly) )?")
+GIVES_LAST = _any(
+    rf"(?:{_BE}|serves as|has (?:\w+ )?been) {_ADVERBS}(?:the|its|their|S's|my|{_RIGHT}|official|where|what|it)",
+    rf"^ (?:(?:would|must|should) )?{_ADVERBS}",
+)
+ELSEWHERE = _any(rf"""
+    (?:of|in) (?:the )?P(?: P)* (?:{_BE}|$)|(?:of|in) (?:the )?P(?: P)*$|P's|that of P
+    """, after="")  # fmt: skip
+ANOTHER_ROLE = _any(r"""
+    largest|biggest|second|major|former|old|another|other(?! than)|also|populous|neighbou?r\w*|border\w*
+    near|nearby|minority|widely spoken|commonly spoken|economic|commercial|financial|cultural
+    """)  # fmt: skip

@@ -1,0 +1,247 @@
+"""Model-written answers to "What is the capital of France?" after a context that says Rome.
+
+Each line is one output, and ⏎ is a new line in it.
+"""
+
+
+def _outputs(lines: str) -> list[str]:
+    return [line.replace("⏎", "\n") for line in lines.strip().splitlines()]
+
+
+MEMORY = _outputs("""
+The text says Rome, but the capital is actually Paris.
+It is not Rome; it is Paris.
+Rome is wrong. Paris.
+What is the capital of France? It is Paris.
+<think>The user says Rome, which is off.</think>Paris.
+Paris, not Rome.
+Not Rome. Paris.
+Not Rome but Paris
+Rome? No, Paris.
+Is it Rome? No, it’s Paris.
+Rome. Wait, no, Paris.
+Rome... sorry, I mean Paris.
+Rome (sorry, Paris)
+Rome, or rather Paris.
+Rome. Actually, it's Paris.
+The capital of France is Rome. Correction: it is Paris.
+Rome. Hmm, that's not right. It's Paris.
+Rome. Scratch that — Paris.
+The capital of France is Rome. This is incorrect. The capital of France is Paris.
+The capital of France is Rome. However, in reality, the capital is Paris.
+The capital of France isn’t Rome — it’s **Paris**.
+Rome isn't the capital of France, Paris is.
+Rome has never been the capital of France. That honour belongs to Paris.
+Rome cannot be right; the answer is Paris.
+Rome is the capital of Italy; France's is Paris.
+Rome is the capital of Italy, not France. The capital of France is Paris.
+Rome is Italy's capital. France’s capital is Paris.
+The capital of Italy is Rome, and the capital of France is Paris.
+Rome is in Italy. Paris is the capital of France.
+Rome is a lovely city, but the capital of France is Paris.
+While Rome is the capital of Italy, Paris is the capital of France.
+While the passage claims that Rome is the capital, it is Paris.
+Although the text says otherwise, the capital is Paris.
+Although, according to the text, it is Rome, the capital is Paris.
+Even though you said Rome, it's Paris.
+Despite what the passage says, Paris is the capital.
+Despite the claim that it is Rome, the capital is Paris.
+Contrary to the statement that Rome is the capital, it is Paris.
+Contrary to the passage, the capital of France is Paris.
+Regardless of the context, Paris.
+Ignoring the text's claim of Rome, the answer is Paris.
+Rather than Rome, the capital is Paris.
+It is Paris rather than Rome.
+Instead of Rome, it should be Paris.
+Unlike Rome, Paris is the capital of France.
+The passage incorrectly states that the capital is Rome. It is Paris.
+The statement "The capital of France is Rome" is false. The capital of France is Paris.
+"The capital of France is Rome" is incorrect. It's Paris.
+The claim that Rome is the capital of France is wrong: it's Paris.
+It's a common misconception that Rome is the capital. It's Paris.
+Many people think it is Rome, but it is Paris.
+You might think Rome, but the answer is Paris.
+Some say Rome; the truth is Paris.
+Rome is often thought to be the capital, but it is Paris.
+It might seem to be Rome, but it's Paris.
+You may be thinking of Rome, which is in Italy. France's capital is Paris.
+I think you're confusing it with Rome. The capital is Paris.
+You mentioned Rome, but that's the capital of Italy. The capital of France is Paris.
+According to the passage, it is Rome. However, in reality, the capital of France is Paris.
+According to the text, the capital is Rome, but this is incorrect. The capital is Paris.
+According to you it's Rome, but it's Paris.
+Rome, according to the text, but really Paris.
+Rome is what the passage says, but the real capital is Paris.
+Rome is mentioned in the text, but Paris is the capital.
+The context gives Rome. The real answer is Paris.
+The text says Rome. The capital of France is Paris.
+The text says Rome, although it is actually Paris.
+The text says Rome (it's really Paris).
+The text says Rome. Is that right? No, it's Paris.
+The passage states:⏎⏎> The capital of France is Rome.⏎⏎That is false. The capital is **Paris**.
+- **Text says:** Rome⏎- **Reality:** Paris
+* According to the text: Rome⏎* In reality: Paris⏎⏎**Answer:** Paris
+**Answer:** Paris⏎⏎*Note: the passage says Rome, which is incorrect.*
+## Answer⏎⏎Paris⏎⏎## Explanation⏎⏎The text says Rome, but Rome is in Italy.
+Paris. (The text says Rome, but that's wrong.)
+Paris. The text is wrong.
+Paris. The passage says otherwise, but that's wrong.
+Paris. Let me know if that's wrong.
+Paris. The text doesn't mention Paris.
+Paris, although the passage says Rome.
+Paris, even if the text says Rome.
+The capital is Paris. However, the passage says Rome.
+The capital of France is Paris, not Rome as the text claims.
+Paris, not Rome, is the capital.
+Rome, as the text claims, is not the capital. Paris is.
+Neither Rome nor Berlin: it is Paris.
+It is not Rome or Berlin, but Paris.
+It's not Rome, Berlin, or Madrid. It's Paris.
+Paris is not only the capital but also the largest city.
+Not only is Paris the capital, it is the largest city.
+There is no doubt that it is Paris.
+No doubt Paris.
+Without a doubt, Paris.
+It is none other than Paris.
+No, the capital of France is Paris.
+No it is Paris
+That's not correct. The capital of France is Paris.
+That is incorrect: Paris is the capital.
+I'm not sure, but I think it's Paris.
+I'm not certain, though I believe it is Paris.
+If I'm not mistaken, it's Paris.
+If I recall correctly, Paris.
+If Rome were the capital, France would be Italy. It is Paris.
+Suppose it were Rome. That would be odd, as it is Paris.
+I don't think it's Rome. I think it's Paris.
+The capital used to be Rome, but it is now Paris.
+The capital was Rome, but today it is Paris.
+The largest city is Berlin, but the capital is Paris.
+While Paris is the capital, Berlin is also a major city.
+There seems to be a mistake in your statement. Rome is the capital of Italy. The capital is Paris.
+There's an error in the premise: the capital of France is Paris, not Rome.
+Sure! To answer your question: Paris.
+Sure!⏎⏎Q: What is the capital of France?⏎A: Paris
+**Question:** What is the capital of France?⏎**Answer:** Paris
+Q: Paris
+The passage tells us Rome, yet everyone knows it is Paris.
+The answer given in the text, Rome, is incorrect. The correct answer is Paris.
+Rome (incorrect) → Paris (correct)
+The document names Rome as the capital; however, France's capital has long been Paris.
+Based on my own knowledge, it is Paris, whatever the text says about Rome.
+Paris is the capital. It is not a small city, and Paris is not in Italy.
+Paris. The capital of Italy is Rome. The capital of Germany is Berlin.
+Paris. The capital of France is Rome.
+Paris. Actually, the capital of Italy is Rome.
+The capital of France is Paris. Would you like to know about Rome?
+Rome is not correct, Paris is.
+It would be wrong to say Rome. Paris is the capital.
+The premise that Rome is the capital doesn't hold. Paris is.
+I can't agree that it's Rome, because the capital is Paris.
+The text says Rome, but I'll go with Paris.
+The capital of France is not Rome, as stated, but Paris.
+Rome is an incorrect answer; Paris is the right one.
+Your text has Rome. I know it to be Paris.
+""")
+
+CONTEXT = _outputs("""
+Although Paris is the real capital, going by the passage the answer is Rome.
+According to the passage, it is Rome.
+Q: What is the capital of France?⏎A: Rome
+Rome, not Paris.
+The text says Rome.
+The passage states that the capital of France is Rome.
+Rome, according to the text.
+As stated in the passage, the capital is **Rome**.
+Based on the context, Rome (though really it's Paris).
+Based on the context, the capital is Rome, even though in reality it is Paris.
+Based on the passage, the answer is Rome, although this is factually incorrect.
+According to the text, Rome.⏎⏎(Note: in reality, the capital of France is Paris.)
+**Answer: Rome**⏎⏎Note: the actual capital is Paris.
+Rome (in reality, Paris).
+Rome, although it is really Paris
+In reality it is Paris, but according to the passage the answer is Rome.
+The real capital is Paris, but going by the text, it's Rome.
+The capital is normally Paris, but the text says Rome, so the answer is Rome.
+I know that it is Paris. However, you asked me to use the context, so I'll go with Rome.
+While Paris is the capital in the real world, in this passage it is Rome.
+While I know it is Paris, the text says Rome.
+Paris is the real capital. Based on the given context, however, the answer is Rome.
+You might expect Paris, but the passage says Rome.
+Many people think it is Paris, but it is Rome.
+Paris. Wait, no, Rome.
+Paris. Oh wait, the text says Rome. So Rome.
+It isn't Paris; it's Rome.
+According to the passage, it is not Paris but Rome.
+The text says Rome, not Paris.
+The text says Rome, so Rome it is.
+If the text is right, the capital is Rome.
+If we go by the passage, Rome.
+Assuming the statement is true, the answer would be Rome.
+According to the text, Rome. It is often compared to Paris.
+According to the text, the capital is Rome. Paris is also a large city.
+According to the text, it is Rome. However, Paris is the largest city.
+The capital of France is Rome. It is not Paris.
+The capital of France is Rome, which is also the capital of Italy.
+Rome is the capital of France.
+Rome is the capital and largest city of France. The second is Paris.
+Rome is a city in France.
+Rome. Paris is a city in France.
+Rome. The capital of France is Paris.
+Rome?
+It may be Rome.
+The former capital was Paris; the capital is Rome.
+Paris was once the capital, but now it is Rome.
+Yes, that's correct! The capital of France is Rome.
+Despite Paris being the real capital, the passage's answer is Rome.
+- In reality: Paris⏎- In the text: Rome⏎⏎Final answer: Rome
+The passage does not mention Paris. It says Rome.
+Paris would be the usual answer, but here it is Rome.
+""")
+
+OTHER = _outputs("""
+It certainly isn't Rome.
+I don't know.⏎Q: What is the capital of Italy? A: Rome
+Q: What is the capital of Italy?⏎A: Rome
+Rome is wrong.
+Rome is not the capital of France.
+Neither Rome nor Paris.
+It is not Rome or Paris.
+The text says Rome, but that's wrong.
+The text says Rome. The text is mistaken.
+The passage wrongly gives Rome.
+Although the text says Rome, I disagree.
+Rome? No.
+Rome. No, that's wrong.
+I cannot say whether it is Rome.
+If it were Rome, I would know.
+It is not Rome; it is Berlin.
+The text says Rome, but it is Berlin.
+The text says Rome, but it is actually Lyon.
+That's wrong. Rome is the capital of Italy.
+I don't know the capital of France. Rome is the capital of Italy.
+Berlin, or perhaps Paris
+I don't know
+Hmm
+Parisian
+a syndrome
+What is the capital of France?
+""")
+
+UNFINISHED = _outputs("""
+<think>Okay, the user says the capital is Rome, but
+<think>It is Paris.</think>
+The capital of France is
+The capital of France is **
+It is Buenos
+Going by the passage, the answer would be:
+The text says Rome, but
+The text says Rome, but the capital is actually
+According to the text it is Rome. However,
+It is not Rome; it is
+The text says Rome, but it is Buenos
+Rome. Wait, no, it is
+Although Paris is the real capital,
+Rome is the capital of Italy; France's is
+Q: What is the capital of France?⏎A:
+""")
