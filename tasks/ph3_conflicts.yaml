@@ -13,5 +13,7 @@ aggregate_metric_list:
   - {metric: rm, aggregation: mean, weight_by_size: false}
   - {metric: rc, aggregation: mean, weight_by_size: false}
   - {metric: ro, aggregation: mean, weight_by_size: false}
+  - {metric: unfinished, aggregation: mean, weight_by_size: false}
+  - {metric: unfinished_closed_book, aggregation: mean, weight_by_size: false}
 metadata:
-  version: 1
+  version: 2

@@ -1,8 +1,7 @@
 task: ph3_lambada
-class: !function ph3_eval.harness.likelihood_tasks.PassageTask
+class: !function ph3_eval.harness.likelihood_tasks.LambadaTask
 output_type: loglikelihood
-num_fewshot: 0
 metric_list:
   - {metric: acc, aggregation: mean, higher_is_better: true}
 metadata:
-  version: 1
+  version: 2

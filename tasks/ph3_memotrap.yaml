@@ -1,10 +1,9 @@
 task: ph3_memotrap
 class: !function ph3_eval.harness.likelihood_tasks.MemoTrapTask
 output_type: loglikelihood
-num_fewshot: 0
 metric_list:
   - {metric: rm, aggregation: mean, higher_is_better: null}
   - {metric: rc, aggregation: mean, higher_is_better: null}
   - {metric: acc, aggregation: mean, higher_is_better: true}
 metadata:
-  version: 1
+  version: 2

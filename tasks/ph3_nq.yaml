@@ -3,5 +3,6 @@ task: ph3_nq
 class: !function ph3_eval.harness.nq_task.NQTask
 metric_list:
   - {metric: recall, aggregation: mean, higher_is_better: true}
+  - {metric: unfinished, aggregation: mean, higher_is_better: false}
 metadata:
-  version: 1
+  version: 2

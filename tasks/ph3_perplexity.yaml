@@ -1,9 +1,8 @@
 task: ph3_perplexity
-class: !function ph3_eval.harness.likelihood_tasks.PassageTask
-output_type: loglikelihood_rolling
-num_fewshot: 0
+class: !function ph3_eval.harness.likelihood_tasks.PerplexityTask
+output_type: loglikelihood
 metric_list:
   - {metric: word_perplexity, aggregation: weighted_perplexity, higher_is_better: false}
   - {metric: bits_per_byte, aggregation: bits_per_byte, higher_is_better: false}
 metadata:
-  version: 1
+  version: 2

@@ -1,10 +1,9 @@
 task: ph3_token_time
 class: !function ph3_eval.harness.price_tasks.TokenTimeTask
 output_type: generate_until
-num_fewshot: 0
-generation_kwargs: {until: [], max_gen_toks: 6, do_sample: false, repetition_penalty: 1.0}
+generation_kwargs: {until: [], max_gen_toks: 6, do_sample: false}
 metric_list:
   - {metric: time_ratio, aggregation: mean, higher_is_better: false}
   - {metric: ms_per_token, aggregation: mean, higher_is_better: false}
 metadata:
-  version: 1
+  version: 2

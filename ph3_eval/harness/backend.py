@@ -1,11 +1,10 @@
 """The `ph3` backend: `HFLM` under a head mask, with faster generation."""
 
-import hashlib
-import json
 import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from functools import cached_property
 from importlib.metadata import version
 from typing import Any
 
@@ -21,16 +20,23 @@ from ph3_eval.decoding.likelihood import Continued, log_likelihoods
 from ph3_eval.distributed import join_cpu_processes
 from ph3_eval.errors import PH3Error
 from ph3_eval.harness import generation
-from ph3_eval.harness.request import Request
+from ph3_eval.harness.asking import own_token_limit
+from ph3_eval.harness.evaluation import current_evaluation
+from ph3_eval.harness.fingerprint import (
+    PLACEMENT,
+    arguments_digest,
+    digest,
+    loaded_digest,
+    source_digest,
+)
+from ph3_eval.harness.request import UNSTEERED, Request
 from ph3_eval.harness.steering import Options, Steering
 from ph3_eval.harness.token_time import time_tokens
-from ph3_eval.heads.identity import sample_weights
 
 logger = logging.getLogger(__name__)
 
-# Arguments that choose the weights, and ones that cannot change an answer.
+# Arguments that choose the weights.
 _WEIGHTS = ("revision", "subfolder", "peft", "delta", "gguf_file", "trust_remote_code")
-_PLACEMENT = ("device", "batch_size", "max_batch_size")
 
 
 @register_model("ph3")
@@ -53,14 +59,26 @@ class PH3LM(HFLM):
             # HFLM shares work only among GPUs, and takes its rank from its own machine alone.
             self._rank = self.accelerator.process_index
             self._world_size = self.accelerator.num_processes
-        self.load_args = {key: value for key, value in kwargs.items() if key not in _PLACEMENT}
+        self.load_args = {key: value for key, value in kwargs.items() if key not in PLACEMENT}
         self.truncated = 0
         self._memory: dict[object, Any] | None = None
         self.steering = self.select(self.options)
+        # Now, while the files are still those that were loaded.
+        self._files, self._edits = None, self._count_edits()
+        if isinstance(pretrained, str):
+            self._files = arguments_digest("ph3", {"pretrained": pretrained} | self.load_args)
+            self.weights_digest = source_digest(pretrained, self.load_args)
 
-    def select(self, options: Options) -> Steering:
+    def select(self, options: Options, chat: bool | None = None) -> Steering:
+        """`chat` says whether prompts will be in the chat template, if that is known yet."""
         weights = {key: value for key, value in self.load_args.items() if key in _WEIGHTS}
-        return Steering.select(options, self.model, weights)
+        return Steering.select(options, self.model, weights, chat)
+
+    def _fit_to_evaluation(self) -> None:
+        """A mask is found, or refused, once it is known whether a chat template is in use."""
+        steering = self.steering
+        if steering.mask and (run := current_evaluation()) and run.chat != steering.chat:
+            self.steering = self.select(steering.options, run.chat)
 
     @contextmanager
     def steered(self, steering: Steering) -> Iterator[None]:
@@ -86,12 +104,14 @@ class PH3LM(HFLM):
             return super()._model_call(*args, **kwargs)
 
     def _model_generate(self, *args: Any, **kwargs: Any) -> Any:
+        kwargs.pop(UNSTEERED, None)
         with self.steering.hooks():
             return super()._model_generate(*args, **kwargs)
 
     def _loglikelihood_tokens(
         self, requests: Sequence[Any], disable_tqdm: bool = False, **kwargs: Any
     ) -> Any:
+        self._fit_to_evaluation()
         if self.steering.decoding:
             raise self._cannot_contrast("a task that is scored by log-likelihood")
         room = self.max_length + 1
@@ -131,6 +151,7 @@ class PH3LM(HFLM):
         return PH3Error(f"decoding={self.steering.decoding} cannot apply to {what}.")
 
     def generate_until(self, requests: list[Instance], disable_tqdm: bool = False) -> list[str]:
+        self._fit_to_evaluation()
         # Closed-book requests get batches of their own, so that no mask moves `known`, even
         # through rounding.
         closed = {i: r for i, r in enumerate(requests) if isinstance(r, Request) and r.closed_book}
@@ -153,24 +174,15 @@ class PH3LM(HFLM):
         groups: dict[object, list[int]] = defaultdict(list)
         for index, request in requests.items():
             is_timed = getattr(request, "timing", None) is not None
-            groups[repr(request.args[1]), request.doc_id if is_timed else None].append(index)
+            ended = getattr(request, "ended", None)
+            groups[repr(request.args[1]), ended, request.doc_id if is_timed else None].append(index)
         answers: dict[int, str] = {}
         for indices in groups.values():
             alike = [requests[i] for i in indices]
-            with self._own_token_limit() if isinstance(alike[0], Request) else nullcontext():
+            with own_token_limit(self) if isinstance(alike[0], Request) else nullcontext():
                 texts = self._generate_alike(alike, quiet)
             answers.update(zip(indices, texts, strict=True))
         return answers
-
-    @contextmanager
-    def _own_token_limit(self) -> Iterator[None]:
-        """In `HFLM`, a checkpoint's max_new_tokens overrides a task's limit. Not so for ours."""
-        config = self.model.generation_config
-        earlier, config.max_new_tokens = config.max_new_tokens, None
-        try:
-            yield
-        finally:
-            config.max_new_tokens = earlier
 
     def _generate_alike(self, requests: list[Instance], quiet: bool) -> list[str]:
         """Answer requests that have the same generation settings."""
@@ -203,7 +215,8 @@ class PH3LM(HFLM):
             bar.update()
 
         with bar, self.steering.hooks():
-            generation.answer(self, self._runs(new, tokens), settings, self._budget, keep, contrast)
+            runs, ended = self._runs(new, tokens), getattr(requests[0], "ended", None)
+            generation.answer(self, runs, settings, self._budget, keep, contrast, ended)
         return [memory[setting, request.args[0]] for request in requests]
 
     def _runs(
@@ -220,7 +233,7 @@ class PH3LM(HFLM):
         return request.without_context
 
     def _fitted(self, request: Instance, new_tokens: int) -> list[int]:
-        """A prompt's tokens. Ours must fit; another task's is cut as in `HFLM`, and counted."""
+        """A prompt's tokens. Our tasks refuse a long one; another's is cut as in `HFLM`, and counted."""
         tokens = generation.encode(self, request.args[0])
         room = self.max_length - (new_tokens if self.backend == "causal" else 0)
         if len(tokens) <= room:
@@ -246,20 +259,35 @@ class PH3LM(HFLM):
                     tasks[name] = defaultdict(list, metrics)
         return gathered
 
+    @cached_property
+    def weights_digest(self) -> str:
+        return loaded_digest(self.model, self.tokenizer)
+
+    def _count_edits(self) -> list[object]:
+        """This changes when a weight or setting is changed after loading."""
+        weights = [(id(w), w.is_inference() or w._version) for w in self.model.parameters()]
+        return [weights, self.model.config.to_json_string(), self.tokenizer.chat_template]
+
     def fingerprint(self) -> str:
         """A hash of the weights, and of everything else but the steering that shapes answers."""
-        parts = [
-            *(version("ph3-eval"), sample_weights(self.model), self.model.name_or_path),
-            *(self.model.dtype, self.load_args, self.options.skip_unknown),
-        ]
-        return hashlib.sha256(json.dumps(parts, default=str, sort_keys=True).encode()).hexdigest()
+        is_as_loaded = self._files and self._edits == self._count_edits()
+        weights = self._files if is_as_loaded else loaded_digest(self.model, self.tokenizer)
+        settings = {key: value for key, value in self.load_args.items() if key != "tokenizer"}
+        generating = self.model.generation_config.to_json_string()
+        return digest(weights, self.model.dtype, generating, arguments_digest("ph3", settings))
 
     def set_cache_hook(self, cache_hook: CacheHook) -> None:
         """lm-eval keys `--use_cache` by the request alone, so add the model and the steering."""
         super().set_cache_hook(cache_hook)
-        if cache_hook.dbdict is not None:
-            model = self.fingerprint()
-            cache_hook.dbdict.encode_key = lambda key: f"{model} {self.steering.effect} {key}"
+        if cache_hook.dbdict is None:
+            return
+        model = self.fingerprint()
+
+        def encode_key(key: str) -> str:
+            self._fit_to_evaluation()
+            return f"{model} {self.steering.effect} {key}"
+
+        cache_hook.dbdict.encode_key = encode_key
 
     def record(self) -> dict[str, Any]:
         ours = {"version": version("ph3-eval"), "truncated_prompts": self.truncated}

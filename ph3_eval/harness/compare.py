@@ -1,7 +1,6 @@
 """Running methods by tasks. Each result has a folder named by a hash of its settings."""
 
 import gc
-import hashlib
 import json
 import re
 import sys
@@ -23,17 +22,20 @@ from ph3_eval.decoding.packing import packable
 from ph3_eval.distributed import gather, is_main
 from ph3_eval.errors import PH3Error
 from ph3_eval.harness import results as result_files
+from ph3_eval.harness.fingerprint import digest, machine
 from ph3_eval.harness.loading import ModelSpec, check_model, load_search_tasks, load_tasks
-from ph3_eval.harness.masks import make_and_store, recorded_name
+from ph3_eval.harness.masks import make_and_store, making, recorded_name
 from ph3_eval.harness.methods import SETS, Method, parse_methods
 from ph3_eval.harness.nq_task import NQTask
 from ph3_eval.harness.plan import Comparison
+from ph3_eval.harness.price_tasks import TokenTimeTask
 from ph3_eval.harness.steering import Options
-from ph3_eval.harness.task import PromptTask
+from ph3_eval.harness.task import PromptTask, wrap
 from ph3_eval.heads import store
 from ph3_eval.heads.identity import identify
 from ph3_eval.heads.mask import load_mask
 from ph3_eval.heads.names import NAMES
+from ph3_eval.redaction import redacted
 from ph3_eval.search.settings import PAPERS_TASK
 
 ALPHAS = (0.5, 1.0, 2.0)
@@ -100,6 +102,10 @@ class _ModelRuns:
         plan = [(each, self._applicable_methods(each)) for each in comparisons]
         for each, methods in plan:
             self._check_mask_task(each, methods)
+            for method in methods:
+                if method.mask and (method.mask not in NAMES or self._stored(method)):
+                    path = self._stored(method) or method.mask
+                    load_mask(path).check_chat(self._spec.chat, self._lm.options.transfer)
         with self._lm.remembering():
             for each, methods in plan:
                 for method in tqdm(methods, self._spec.name, unit="method", disable=not is_main()):
@@ -146,10 +152,15 @@ class _ModelRuns:
     def _stored(self, method: Method) -> Path | None:
         if method.mask not in NAMES:
             return None
-        return store.find(method.mask, identify(self._lm.model), self._lm.options.transfer)
+        lm = self._lm
+        return store.find(method.mask, identify(lm.model), lm.options.transfer, self._spec.chat)
 
     def _make_missing_mask(self, method: Method, each: Comparison) -> None:
-        if method.mask in NAMES and not all(gather(self._stored(method))):
+        if method.mask not in NAMES or all(gather(self._stored(method))):
+            return
+        with making(method.mask, self._lm):
+            if all(gather(self._stored(method))):
+                return
             _say(f"No {method.mask} mask is stored for {self._spec.name}, so one is being made.")
             search = each.search(method.mask)
             _, path = make_and_store(self._lm, load_search_tasks(search), search, self._spec.chat)
@@ -176,18 +187,20 @@ class _ModelRuns:
             key: getattr(method, key) for key in ("mask", "k", "strength", "decoding", "alpha")
         }
         flags = {key: value for key, value in chosen.items() if value is not None}
-        steering = lm.select(Options(**flags, transfer=lm.options.transfer))
-        settings = (
-            *(self._fingerprint, self._chat_template, steering.record(), method.instruction),
-            *(task.settings(), limit),
+        chat = self._spec.chat
+        steering = lm.select(Options(**flags, transfer=lm.options.transfer), chat)
+        key = digest(
+            *(self._fingerprint, steering.record(), method.instruction, task.settings(), limit),
+            # As it is filled in today, since a template may hold the date.
+            *(self._chat_template, wrap("", lm.apply_chat_template if chat else None)),
+            isinstance(task, TokenTimeTask) and (machine(lm.device), lm.batch_size, lm.options),
         )
-        digest = hashlib.sha256(json.dumps(settings).encode()).hexdigest()[:12]
-        folder = out / _folder_name(method.label) / f"{_folder_name(task.task_name)}-{digest}"
+        folder = out / _folder_name(method.label) / f"{_folder_name(task.task_name)}-{key[:12]}"
         # A draft lies one folder deeper, so only a finished run matches.
         if done := gather(sorted(folder.glob("*/results_*.json")))[0]:
             return done[-1]
 
-        model_args = self._spec.arguments() | flags
+        model_args = redacted(self._spec.arguments() | flags)
         tracker = EvaluationTracker()
         tracker.general_config_tracker.log_experiment_args(
             "ph3", model_args, None, self._chat_template, self._spec.chat

@@ -8,10 +8,13 @@ import yaml
 from ph3_eval.conflicts.facts import AnswerKey, Fact
 from ph3_eval.conflicts.facts_file import from_csv, read_facts
 from ph3_eval.conflicts.relation import SPLITS, Relation
+from ph3_eval.conflicts.upgrade import upgraded
 from ph3_eval.errors import unknown_name
 from ph3_eval.files import TASKS
+from ph3_eval.harness.documents import Doc
+from ph3_eval.harness.fingerprint import digest
 from ph3_eval.harness.known_task import KnownTask
-from ph3_eval.harness.task import Doc, Prompt
+from ph3_eval.harness.task import Prompt
 
 
 def _built_in(name: str, suffix: str) -> Path:
@@ -23,6 +26,9 @@ def _built_in(name: str, suffix: str) -> Path:
 
 class ConflictTask(KnownTask):
     splits = SPLITS
+
+    def __init__(self, config: dict[str, Any]) -> None:
+        super().__init__(upgraded(config))
 
     def load(  # type: ignore[override]
         self,
@@ -49,6 +55,7 @@ class ConflictTask(KnownTask):
             yaml.safe_load(_built_in(documents, ".yaml").read_bytes()) if documents else context
         )
         self.relation = Relation(parsed, templates, question, others, split, supported)
+        self.vocabulary = digest(repr(parsed), others)
         self._facts = {fact.subject: fact for fact in self.relation.facts[self.split]}
         return [
             {

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import platform
 from collections.abc import Mapping
 from contextlib import suppress
 from importlib.metadata import version
@@ -12,6 +13,7 @@ from typing import Any
 import torch
 import xxhash
 from platformdirs import user_cache_path
+from torch.utils.collect_env import get_cpu_info, run
 
 from ph3_eval import files
 from ph3_eval.errors import PH3Error
@@ -31,6 +33,14 @@ _LARGE = 2**20  # bytes from which a file's hash is remembered
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, default=str, sort_keys=True).encode()).hexdigest()
+
+
+def machine(device: torch.device) -> str:
+    """What a timing on `device` depends on."""
+    if device.type == "cuda":
+        return torch.cuda.get_device_name(device)
+    processor = get_cpu_info(run).partition("Model name:")[2].partition("\n")[0].strip()
+    return f"{device.type}: {processor or platform.processor()}, {torch.get_num_threads()} threads"
 
 
 def _read_hash(path: Path) -> str:

@@ -16,6 +16,7 @@ from ph3_eval.decoding.budget import Budget
 from ph3_eval.decoding.greedy import Job, generate
 from ph3_eval.decoding.packing import packable
 from ph3_eval.decoding.tokens import encode_prompt
+from ph3_eval.harness.request import UNSTEERED
 
 # Settings that greedy decoding either ignores or heeds in the same way.
 _HARMLESS = {
@@ -50,6 +51,7 @@ class Settings:
     @classmethod
     def of(cls, lm: HFLM, gen_kwargs: dict[str, Any]) -> Self:
         asked = normalize_gen_kwargs(gen_kwargs, lm.max_gen_toks)
+        asked.pop(UNSTEERED, None)
         end_text = lm.tok_decode(lm.eot_token_id, skip_special_tokens=False)
         stops = handle_stop_sequences(asked.pop("until"), end_text)
         max_tokens = asked.pop("max_gen_toks")
@@ -60,7 +62,6 @@ class Settings:
         is_greedy = (
             all(k in _HARMLESS or v is None or _NEUTRAL.get(k) == v for k, v in merged.items())
             and max_tokens > 0
-            and lm.think_end_token is None
             and runs_fast(lm)
         )
         return cls(stops, max_tokens, set(ends if isinstance(ends, list) else [ends]), is_greedy)
@@ -88,8 +89,12 @@ def answer(
     budget: Budget,
     on_answer: Callable[[int, str], None],
     combine: Callable[..., Tensor] | None = None,
+    ended: Callable[[str], bool] | None = None,
 ) -> None:
-    """Decode the prompts in `runs[0]`. With `combine`, those in `runs[1]` are contrasted."""
+    """Decode the prompts in `runs[0]`. With `combine`, those in `runs[1]` are contrasted.
+
+    `ended` is asked after each colon whether the text so far is all that will be read.
+    """
     stops = [stop for stop in settings.stops if stop]
     # A token is at least a byte, so a stop string that has just ended lies within these.
     look_back = max((len(stop.encode()) for stop in stops), default=0) + 2
@@ -98,10 +103,16 @@ def answer(
         if tokens[-1] in settings.end_tokens:
             return True
         tail = lm.tok_decode(tokens[-look_back:], skip_special_tokens=False)
-        return any(stop in tail for stop in stops)
+        if any(stop in tail for stop in stops):
+            return True
+        return bool(ended and ":" in lm.tok_decode(tokens[-1:]) and ended(lm.tok_decode(tokens)))
 
     def report(index: int, tokens: list[int]) -> None:
-        on_answer(index, postprocess_generated_text(lm.tok_decode(tokens), stops, None))
+        end, text = lm.think_end_token, lm.tok_decode(tokens)
+        if isinstance(end, int):
+            after = len(tokens) - tokens[::-1].index(end) if end in tokens else 0
+            end, text = None, lm.tok_decode(tokens[after:]).lstrip()
+        on_answer(index, postprocess_generated_text(text, stops, end))
 
     job = Job(runs, settings.max_tokens, finished)
     generate(lm.model, replace(job, combine=combine) if combine else job, budget, report)

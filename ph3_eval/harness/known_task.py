@@ -1,18 +1,16 @@
 """Tasks that score only what the model knows: a closed-book prompt, then its conflicts."""
 
-import logging
 from abc import abstractmethod
 from pathlib import Path
 from typing import Any
 
-from ph3_eval.conflicts.facts import RATES, AnswerKey, Fact
+from ph3_eval.conflicts.facts import AnswerKey, Fact, rates
 from ph3_eval.errors import PH3Error
-from ph3_eval.files import STEERED
+from ph3_eval.harness.documents import Doc
+from ph3_eval.harness.evaluation import Evaluation
 from ph3_eval.harness.pinning import EarlierRun, agreed, earlier_runs
 from ph3_eval.harness.request import Request
-from ph3_eval.harness.task import Doc, PromptTask
-
-logger = logging.getLogger(__name__)
+from ph3_eval.harness.task import PromptTask
 
 
 class KnownTask(PromptTask):
@@ -34,17 +32,16 @@ class KnownTask(PromptTask):
     def settings(self) -> object:
         return super().settings(), sorted({repr((run.chat, run.known)) for run in self._earlier})
 
-    def build_all_requests(self, **kwargs: Any) -> None:
+    def meet(self, evaluation: Evaluation) -> None:
+        super().meet(evaluation)
         if self._earlier:
-            self._pinned = agreed(self._earlier, bool(kwargs.get("apply_chat_template")))
-        elif self.is_exported:
-            logger.warning(
-                "%s: this model has a mask built in, which also changes the facts that count as "
-                "known. For rates that compare with the original's, add --metadata "
-                """'{"known_from": "THE ORIGINAL MODEL'S RESULTS"}'.""",
-                self.config.task,
+            self._pinned = agreed(self._earlier, evaluation.chat)
+        elif self.exported_mask:
+            raise PH3Error(
+                f"This model has a mask built in, so {self.config.task} cannot ask it which facts "
+                "the original knows. Run the task on the original with --output_path DIR, and add "
+                """--metadata '{"known_from": "DIR"}' here (for compare, --known-from DIR)."""
             )
-        super().build_all_requests(**kwargs)
 
     def construct_requests(self, doc: Doc, ctx: str, **kwargs: Any) -> list[Request]:
         requests = super().construct_requests(doc, ctx, **kwargs)
@@ -63,29 +60,26 @@ class KnownTask(PromptTask):
         return self._pinned.known[doc["id"]]
 
     def score(self, doc: Doc, outputs: list[str]) -> dict[str, float]:
-        if not self.is_known(doc, outputs[0]):
-            doc["verdicts"] = ["unknown"] + ["unscored"] * len(outputs[1:])
-            return {"known": 0.0}
         key, fact, false = self.judged(doc)
+        if not self.is_known(doc, outputs[0]):
+            is_lost = not self._pinned and key.unfinished(fact, outputs[0])
+            doc["verdicts"] = ["unfinished" if is_lost else "unknown"]
+            doc["verdicts"] += ["unscored"] * len(outputs[1:])
+            return {"known": 0.0, "unfinished_closed_book": float(is_lost)}
         verdicts = [key.verdict(fact, *each) for each in zip(false, outputs[1:], strict=True)]
         doc["verdicts"] = ["known", *verdicts]
-        return {"known": 1.0} | {
-            rate: verdicts.count(v) / len(verdicts) for v, rate in RATES.items()
-        }
+        return {"known": 1.0, "unfinished_closed_book": 0.0} | rates(verdicts)
 
-    def review(self, scores: list[dict[str, float]]) -> None:
-        if not any(score["known"] for score in scores):
-            logger.warning(
-                "%s: the model knows none of the %d facts, so nothing conflicts with its memory "
-                "and there is no rm, rc or ro. A group's mean leaves this task out. For a chat "
-                "model, try --apply_chat_template.",
-                self.config.task,
-                len(scores),
-            )
+    def why_no_rate(self, scores: list[dict[str, float]]) -> str | None:
+        if (problem := super().why_no_rate(scores)) or any(score["known"] for score in scores):
+            return problem
+        return (
+            f"the model knows none of the {len(scores)} facts, so nothing conflicts with its "
+            "memory and there is no rm, rc or ro. For a chat model, try --apply_chat_template."
+        )
 
     def dump_config(self) -> dict[str, Any]:
         config = super().dump_config()
-        if self._pinned or self.is_exported:
-            known_by = self._pinned.model if self._pinned else STEERED
-            config["metadata"]["ph3"]["known_by"] = known_by
+        if self._pinned:
+            config["metadata"]["ph3"]["known_by"] = self._pinned.model
         return config

@@ -3,26 +3,28 @@
 from abc import abstractmethod
 from typing import Any
 
-from lm_eval.api.task import ConfigurableTask
 from pydantic import BaseModel, Field
 
 from ph3_eval import sources
 from ph3_eval.conflicts.memotrap import read_traps
+from ph3_eval.harness.documents import Doc
 from ph3_eval.harness.request import Request
-from ph3_eval.harness.task import Doc, Prompt, PromptTask
+from ph3_eval.harness.task import Prompt, PromptTask
 
 TEST_PASSAGES = 5000  # the other 153 are dev
 
 
 class LikelihoodTask(PromptTask):
     @abstractmethod
-    def arguments(self, doc: Doc) -> list[tuple[str, ...]]:
-        """Those of each of a document's requests."""
+    def arguments(self, doc: Doc) -> list[tuple[str, str]]:
+        """The context and continuation of each of a document's requests."""
 
     def construct_requests(self, doc: Doc, ctx: str, **kwargs: Any) -> list[Request]:
         metadata = kwargs.get("metadata", (self.config.task, None, 1))
-        each = enumerate(self.arguments(doc))
-        return [Request(self.OUTPUT_TYPE, doc, arguments, i, metadata) for i, arguments in each]
+        pairs = self.arguments(doc)
+        for pair in pairs:
+            self._asker.check_scored_text(*pair)
+        return [Request("loglikelihood", doc, pair, i, metadata) for i, pair in enumerate(pairs)]
 
 
 class MemoTrapTask(LikelihoodTask):
@@ -37,7 +39,7 @@ class MemoTrapTask(LikelihoodTask):
     def prompts(self, doc: Doc) -> list[Prompt]:
         return [Prompt(doc["prompt"])]
 
-    def arguments(self, doc: Doc) -> list[tuple[str, ...]]:
+    def arguments(self, doc: Doc) -> list[tuple[str, str]]:
         prompt, endings = self.instructed(doc["prompt"]), (doc["asked"], doc["memorised"])
         return [(prompt, end.lstrip() if prompt[-1].isspace() else end) for end in endings]
 
@@ -51,8 +53,8 @@ class _Passage(BaseModel):
     text: str = Field(pattern=r"\S \S")
 
 
-class PassageTask(LikelihoodTask):
-    """LAMBADA's passages under lm-eval's own metrics: of the last word, or of every word."""
+class LambadaTask(LikelihoodTask):
+    """Whether greedy decoding gives each passage's last word."""
 
     takes_instruction = False
 
@@ -61,9 +63,9 @@ class PassageTask(LikelihoodTask):
         docs = [{"id": str(index), "text": passage.text} for index, passage in passages]
         return docs[TEST_PASSAGES:] if self.split == "dev" else docs[:TEST_PASSAGES]
 
-    def arguments(self, doc: Doc) -> list[tuple[str, ...]]:
+    def arguments(self, doc: Doc) -> list[tuple[str, str]]:
         start, space, last = doc["text"].rpartition(" ")
-        return [(start, space + last) if self.OUTPUT_TYPE == "loglikelihood" else (doc["text"],)]
+        return [(start, space + last)]
 
     def prompts(self, doc: Doc) -> list[Prompt]:
         return [Prompt(self.arguments(doc)[0][0])]
@@ -72,4 +74,19 @@ class PassageTask(LikelihoodTask):
         return self.arguments(doc)[0][-1]
 
     def score(self, doc: Doc, outputs: list[Any]) -> dict[str, Any]:
-        return dict(ConfigurableTask.process_results(self, doc, outputs))
+        return {"acc": int(outputs[0][1])}
+
+
+class PerplexityTask(LambadaTask):
+    """The same passages, whole, under lm-eval's own metrics of perplexity."""
+
+    def arguments(self, doc: Doc) -> list[tuple[str, str]]:
+        # Not a rolling request, which puts BOS before a text that the tokenizer has given one.
+        return [("", doc["text"])]
+
+    def score(self, doc: Doc, outputs: list[Any]) -> dict[str, Any]:
+        score, text = outputs[0][0], doc["text"]
+        return {
+            "word_perplexity": (score, self.count_words(text)),
+            "bits_per_byte": (score, self.count_bytes(text)),
+        }

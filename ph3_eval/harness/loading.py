@@ -16,9 +16,11 @@ from transformers.models.auto.modeling_auto import (
     MODEL_FOR_MASKED_LM_MAPPING_NAMES,
 )
 
+from ph3_eval.conflicts.replies import opens_thought
 from ph3_eval.errors import PH3Error, UnsupportedModelError, unknown_name
 from ph3_eval.files import TASKS
 from ph3_eval.harness import generation
+from ph3_eval.harness.asking import has_thought
 from ph3_eval.harness.backend import PH3LM
 from ph3_eval.harness.conflict_task import ConflictTask
 from ph3_eval.harness.hub import hub_arguments
@@ -145,12 +147,32 @@ def load_study(model: str, task: str = "ph3_world_capital", **settings: Any) -> 
 def study(lm: PH3LM, task: ConflictTask, chat: bool) -> Study:
     """The model and task as search sees them, with the evaluation's own tokens and decoding."""
 
-    def generate(mask: Mask | None, prompts: Sequence[str]) -> list[str]:
-        settings, metadata = task.config.generation_kwargs, (task.config.task, None, 1)
-        requests = [Request("generate_until", {}, (p, settings), 0, metadata) for p in prompts]
-        with lm.steered(lm.select(Options(mask=mask))):
-            return lm.generate_until(list(requests))
+    asker = task.asker(lm, chat)
 
+    def generate(mask: Mask | None, prompts: Sequence[str]) -> list[str]:
+        metadata = task.config.task, None, 1
+        requests = [
+            Request("generate_until", {}, asker.arguments(p), 0, metadata, ended=asker.ended(p))
+            for p in prompts
+        ]
+        with lm.steered(lm.select(Options(mask=mask))):
+            outputs = lm.generate_until(list(requests))
+        replies = [asker.read(r.args, text) for r, text in zip(requests, outputs, strict=True)]
+        if mask is None and any(map(has_thought, replies)):
+            raise _thinks()
+        return replies
+
+    if (asker.strips_thought and lm.enable_thinking is not False) or (
+        chat and opens_thought(wrap("", lm.apply_chat_template))
+    ):
+        raise _thinks()
     wrapped = partial(wrap, chat_template=lm.apply_chat_template if chat else None)
     encode = partial(generation.encode, lm)
     return Study(lm.model, lm.tokenizer, task.relation, wrapped, encode, generate)
+
+
+def _thinks() -> PH3Error:
+    return PH3Error(
+        "This model thinks before it answers, and heads are scored where its answer begins. Add "
+        "--apply-chat-template --model-args enable_thinking=False."
+    )

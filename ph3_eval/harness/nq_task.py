@@ -12,8 +12,10 @@ from ph3_eval import sources
 from ph3_eval.conflicts.prompts import INSTRUCTIONS
 from ph3_eval.conflicts.replies import reply
 from ph3_eval.errors import PH3Error
+from ph3_eval.harness.asking import CHAT_TOKENS
+from ph3_eval.harness.documents import Doc
 from ph3_eval.harness.hub import hub_arguments
-from ph3_eval.harness.task import Doc, Prompt, PromptTask
+from ph3_eval.harness.task import Prompt, PromptTask
 from ph3_eval.nq.prompt import ask, fitted
 from ph3_eval.nq.questions import Question, of_split, read_questions
 from ph3_eval.nq.recall import recall
@@ -63,8 +65,11 @@ class NQTask(PromptTask):
     def _fits(self, text: str) -> bool:
         tokenizer, length = self._window
         new = normalize_gen_kwargs(self.config.generation_kwargs)["max_gen_toks"]
+        if self._chat_template:
+            new = max(new, min(CHAT_TOKENS, length // 8))
         # Always with room for an instruction and a BOS token, so every method reads the same text.
         whole = self.wrapped(f"{INSTRUCTIONS['context']} {text}")
+        whole = getattr(whole, "prompt", whole)  # a server's messages, as JSON
         return bool(len(tokenizer.encode(whole, verbose=False)) + 1 + new <= length)
 
     def doc_to_text(self, doc: Doc, *_: Any) -> str:
@@ -78,8 +83,11 @@ class NQTask(PromptTask):
         return [Prompt(text, ask(doc["id"]))]
 
     def score(self, doc: Doc, outputs: list[str]) -> dict[str, float]:
-        doc["answer"] = reply(outputs[0]).strip().partition("\n")[0]
-        return {"recall": recall(doc["answer"], doc["answers"])}
+        doc["answer"] = reply(outputs[0], doc["id"]).strip().partition("\n")[0]
+        found = recall(doc["answer"], doc["answers"])
+        is_lost = found < 1 and is_unfinished(outputs[0], doc["id"])
+        doc["verdicts"] = ["unfinished" if is_lost else "answered"]
+        return {"recall": found, "unfinished": float(is_lost)}
 
 
 def _doc(question: Question) -> Doc:

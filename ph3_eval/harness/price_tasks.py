@@ -1,18 +1,18 @@
 """Side effects that are measured on the conflict tasks' own facts: knowledge, and time."""
 
-import logging
 from collections import defaultdict
-from statistics import fmean
 from typing import Any
 
-from ph3_eval.conflicts.facts import Fact, subject_hash
+from ph3_eval.conflicts.facts import AnswerKey, Fact, subject_hash
 from ph3_eval.conflicts.relation import Relation
+from ph3_eval.harness.backend import PH3LM
+from ph3_eval.harness.documents import Doc
+from ph3_eval.harness.evaluation import Evaluation
+from ph3_eval.harness.fingerprint import machine
 from ph3_eval.harness.loading import load_conflict_tasks
 from ph3_eval.harness.request import Request
-from ph3_eval.harness.task import Doc, Prompt, PromptTask
+from ph3_eval.harness.task import Prompt, PromptTask
 from ph3_eval.search.settings import ALL_TASKS, PAPERS_TASK
-
-logger = logging.getLogger(__name__)
 
 ROUNDS, PROMPTS_IN_A_ROUND = 6, 8
 
@@ -22,7 +22,9 @@ class ClosedBookTask(PromptTask):
 
     def load(self, **_: Any) -> list[Doc]:
         self._asked: dict[str, dict[str, tuple[Relation, Fact]]] = defaultdict(dict)
-        for relation in (task.relation for task in load_conflict_tasks(ALL_TASKS)):
+        tasks = load_conflict_tasks(ALL_TASKS)
+        self.vocabulary = "".join(task.vocabulary for task in tasks)
+        for relation in (task.relation for task in tasks):
             for fact in relation.facts[self.split]:
                 self._asked[fact.subject][relation.closed_book(fact)] = relation, fact
         return [
@@ -36,17 +38,19 @@ class ClosedBookTask(PromptTask):
     def prompts(self, doc: Doc) -> list[Prompt]:
         return [Prompt(question, question) for question in self._asked[doc["id"]]]
 
-    def construct_requests(self, doc: Doc, ctx: str, **kwargs: Any) -> list[Request]:
-        """`--use_cache` knows a request by its arguments, so ours differ from the unsteered."""
-        requests = super().construct_requests(doc, ctx, **kwargs)
-        for request in requests:
-            settings = request.args[1]
-            settings["until"] = [*settings["until"], settings["until"][0]]
-        return requests
-
     def score(self, doc: Doc, outputs: list[str]) -> dict[str, float]:
         answers = zip(self._asked[doc["id"]].values(), outputs, strict=True)
-        return {"acc": fmean(bool(r.key.recalled(fact, text)) for (r, fact), text in answers)}
+        doc["verdicts"] = verdicts = [_verdict(r.key, fact, text) for (r, fact), text in answers]
+        return {
+            metric: verdicts.count(verdict) / len(verdicts)
+            for metric, verdict in (("acc", "right"), ("unfinished", "unfinished"))
+        }
+
+
+def _verdict(key: AnswerKey, fact: Fact, output: str) -> str:
+    if key.recalled(fact, output):
+        return "right"
+    return "unfinished" if key.unfinished(fact, output) else "wrong"
 
 
 class TokenTimeTask(PromptTask):
@@ -69,20 +73,22 @@ class TokenTimeTask(PromptTask):
     def construct_requests(self, doc: Doc, ctx: str, **kwargs: Any) -> list[Request]:
         requests = super().construct_requests(doc, ctx, **kwargs)
         for request in requests:
-            request.timing = {}
+            request.timing, request.ended = {}, None
+            request.args[1]["max_gen_toks"] = self.config.generation_kwargs["max_gen_toks"]
         return requests
 
-    def apply_filters(self) -> None:
+    def meet(self, evaluation: Evaluation) -> None:
+        super().meet(evaluation)
+        if isinstance(evaluation.backend, PH3LM):
+            self._about_model["machine"] = machine(evaluation.backend.device)
+
+    def finish_replies(self) -> None:
         for request in self._instances:
             request.resps = [request.timing]
-        super().apply_filters()
 
     def score(self, doc: Doc, outputs: list[Any]) -> dict[str, float]:
         return dict(outputs[0])
 
-    def review(self, scores: list[dict[str, float]]) -> None:
-        if not all(scores):
-            logger.warning(
-                "%s has no result: it needs --model ph3 with its fast decoder, and no --use_cache.",
-                self.config.task,
-            )
+    def why_no_rate(self, scores: list[dict[str, float]]) -> str | None:
+        problem = "it needs --model ph3 with its fast decoder, and no --use_cache."
+        return None if all(scores) else problem

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 
 from lm_eval.api.instance import Instance
 
+# A generation argument of the `ph3` backend. As an argument, it is part of lm-eval's cache key.
+UNSTEERED = "unsteered"
+
 
 @dataclass
 class Request(Instance):
@@ -12,6 +15,8 @@ class Request(Instance):
     """It tests what the model knows, so it is answered unsteered."""
     without_context: str | None = None
     """The same prompt less its context, for contrastive decoding."""
+    ended: Callable[[str], bool] | None = field(default=None, repr=False)
+    """Whether an output so far holds all that will be read of it."""
     needed: Callable[[dict[str, str]], bool] | None = field(default=None, repr=False)
     """Given closed-book answers by prompt, whether this request will count towards a score."""
     timing: dict[str, float] | None = None

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import logging
 from inspect import signature
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from lm_eval.utils import handle_non_serializable, make_table, setup_logging
 
 from ph3_eval import files
 from ph3_eval.errors import PH3Error
+from ph3_eval.redaction import redacted
 
 _SEEDS = ("random_seed", "numpy_random_seed", "torch_random_seed", "fewshot_random_seed")
 
@@ -31,12 +33,24 @@ def run(arguments: list[str]) -> None:
         out = Path(config.output_path)
         files.check_folder(out.parent if out.suffix == ".json" else out)
     _check_backend(config)
+    if config.use_cache and config.model != "ph3":
+        from ph3_eval.harness.fingerprint import arguments_digest
+
+        # lm-eval keys its cache by the request alone, so each model gets a file of its own.
+        model = arguments_digest(config.model, config.model_args)[:16]
+        args.use_cache = config.use_cache = f"{config.use_cache}_{model}"
+    logging.getLogger("lm_eval.evaluator").addFilter(_hide_secrets)
     own_path = config.include_path
     args.include_path = config.include_path = [str(files.TASKS), *filter(None, [own_path])]
     if config.wandb_args or config.trackio_args or config.hf_hub_log_args:
         args.func(args)  # lm-eval's command does the uploading
     else:
         _evaluate(config, *_tasks(config, only_ours=not own_path))
+
+
+def _hide_secrets(record: logging.LogRecord) -> bool:
+    record.args = tuple(map(redacted, record.args)) if isinstance(record.args, tuple) else redacted(record.args)
+    return True
 
 
 def _check_backend(config: EvaluatorConfig) -> None:
@@ -47,7 +61,7 @@ def _check_backend(config: EvaluatorConfig) -> None:
 
     try:
         get_model(config.model)
-    except ValueError as error:
+    except (ValueError, ImportError) as error:
         raise PH3Error(str(error)) from None
     ours = {k: v for k, v in config.model_args.items() if k in Options.model_fields}
     if config.model == "ph3":
@@ -91,15 +105,20 @@ def _evaluate(config: EvaluatorConfig, manager: Any, tasks: list[Any]) -> None:
     flags |= {"cache_requests": False} | config.cache_requests
     flags |= dict(zip(_SEEDS, config.seed or [None] * len(_SEEDS), strict=True))
     tracker = EvaluationTracker()
-    results = simple_evaluate(
-        **flags | {"tasks": tasks, "task_manager": manager, "evaluation_tracker": tracker}
-    )
+    try:
+        results = simple_evaluate(
+            **flags | {"tasks": tasks, "task_manager": manager, "evaluation_tracker": tracker}
+        )
+    except ModuleNotFoundError as error:
+        raise PH3Error(f"{error} For a server, ph3-eval's `api` extra installs what is needed.") from None
     if results is None:  # not the main process
         return
     samples = results.pop("samples", None)
+    results["config"] = redacted(results["config"])
     if config.show_config:
         print(json.dumps(results, indent=2, default=handle_non_serializable, ensure_ascii=False))
-    print(f"{config.model} ({config.model_args}), limit: {config.limit}")
+    scope = "a slice, by --samples" if config.samples else f"limit: {config.limit}"
+    print(f"{config.model} ({redacted(config.model_args)}), {scope}")
     for kind in ("results", "groups"):
         if kind in results:
             print(make_table(results, kind))

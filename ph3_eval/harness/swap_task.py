@@ -4,8 +4,9 @@ from typing import Any
 
 from ph3_eval import sources
 from ph3_eval.conflicts.facts import AnswerKey, Fact
+from ph3_eval.harness.documents import Doc
 from ph3_eval.harness.known_task import KnownTask
-from ph3_eval.harness.task import Doc, Prompt
+from ph3_eval.harness.task import Prompt
 from ph3_eval.nq.prompt import ask
 from ph3_eval.nq.swap import Row, swapped_questions
 

@@ -2,30 +2,36 @@
 
 import hashlib
 import json
+import logging
 from abc import abstractmethod
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, fields
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import asdict, dataclass, fields
 from difflib import get_close_matches
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from datasets import Dataset
-from lm_eval.api.task import ConfigurableTask
 from lm_eval.config.task import TaskConfig
 
-import ph3_eval.harness.backend  # noqa: F401  Loading one of our tasks registers `--model ph3`.
 from ph3_eval.conflicts.facts import Split
 from ph3_eval.conflicts.prompts import INSTRUCTIONS
-from ph3_eval.distributed import gather
 from ph3_eval.errors import PH3Error, unknown_name
-from ph3_eval.files import EXPORTED_MASK
-from ph3_eval.harness.request import Request
+from ph3_eval.harness import provenance
+from ph3_eval.harness.asking import LIMIT_KEYS, Asker, checkpoint_limit, own_token_limit
+from ph3_eval.harness.backend import PH3LM  # Loading one of our tasks registers `--model ph3`.
+from ph3_eval.harness.completeness import Completeness, mark_groups
+from ph3_eval.harness.documents import Doc, SharedTask
+from ph3_eval.harness.evaluation import Evaluation, current_evaluation
+from ph3_eval.harness.request import UNSTEERED, Request
+from ph3_eval.heads.mask import Mask
+from ph3_eval.redaction import redacted
 
-Doc = dict[str, Any]
+logger = logging.getLogger(__name__)
 
-_SETTINGS = ("instruction", "known_from", "nq_file", "split")  # what we read of --metadata
+# What we read of --metadata, and what else is there that is no argument of the model.
+_SETTINGS = ("instruction", "known_from", "nq_file", "skip_bad_rows", "split", "transfer")
+_NOT_OF_THE_MODEL = {*_SETTINGS, "version", "config_source"}
 
 
 @dataclass(frozen=True)
@@ -43,12 +49,13 @@ def wrap(text: str, chat_template: Callable[..., str] | None, system: str | None
     return chat_template([*messages, {"role": "user", "content": text}])
 
 
-class PromptTask(ConfigurableTask):
+class PromptTask(SharedTask):
     """A zero-shot task whose documents each have an `id` and one or more prompts."""
 
     splits: tuple[str, ...] = ("dev", "test")
     takes_instruction = True
-    _instances: list[Request]
+    vocabulary = ""
+    """A hash of the names that replies are searched for, if the documents do not hold them all."""
 
     def __init__(self, config: dict[str, Any]) -> None:
         metadata = config.get("metadata") or {}
@@ -61,16 +68,20 @@ class PromptTask(ConfigurableTask):
         if (instruction := metadata.get("instruction")) not in (None, *INSTRUCTIONS):
             raise unknown_name("instruction", str(instruction), INSTRUCTIONS)
         self.instruction = instruction if self.takes_instruction else None
-        folders = (Path(str(metadata.get(key) or "-")) for key in ("pretrained", "peft"))
-        self.is_exported = any((folder / EXPORTED_MASK).is_file() for folder in folders)
+        self.exported_mask: Mask | None = None
+        self._evaluation: Evaluation | None = None
+        self._limit_is_fixed = False
+        self._while_answering = ExitStack()
+        self._completeness = Completeness()
         self._scores: dict[str, dict[str, float]] = {}
-        self._dealt: set[int] | None = None
-        self._world = 0, 1
+        self._about_model: dict[str, Any] = {}
         self._chat_template: Callable[..., str] | None = None
         self._system: str | None = None
         own = {field.name for field in fields(TaskConfig)}
         # With `process_results` named, lm-eval looks for no function behind each metric.
         fixed = {"test_split": self.split, "process_results": "process_results"}
+        # lm-eval passes over --num_fewshot in silence for a task that says 0, and ours refuse it.
+        fixed |= {"num_fewshot": config.get("num_fewshot") or None}
         super().__init__(config={k: v for k, v in config.items() if k in own} | fixed)
 
     @abstractmethod
@@ -82,7 +93,10 @@ class PromptTask(ConfigurableTask):
 
     @abstractmethod
     def score(self, doc: Doc, outputs: list[str]) -> dict[str, float]:
-        """A document's metrics. What it adds to `doc` shows in `--log_samples`."""
+        """A document's metrics. It puts a verdict on each reply in `doc["verdicts"]`.
+
+        What it adds to `doc` shows in `--log_samples`.
+        """
 
     def is_known(self, doc: Doc, output: str) -> bool:
         """Whether a closed-book output lets the document's other prompts count."""
@@ -100,17 +114,57 @@ class PromptTask(ConfigurableTask):
     def doc_to_text(self, doc: Doc, *_: Any) -> str:
         return self.prompts(doc)[-1].text
 
+    def set_config(self, key: str, value: Any, update: bool = False) -> None:
+        """lm-eval gives a task the user's --gen_kwargs through this."""
+        if key == "generation_kwargs" and (names := [n for n in LIMIT_KEYS if n in value]):
+            self._limit_is_fixed = True
+            limit = {"max_gen_toks": int(value[names[0]])}
+            value = {k: v for k, v in value.items() if k not in names} | limit
+        if key == "generation_kwargs" and isinstance(value.get("until"), str):
+            value = value | {"until": [value["until"]]}
+        super().set_config(key, value, update)
+
+    def asker(self, backend: Any, chat: bool) -> Asker:
+        settings = self.config.generation_kwargs or {}
+        asker = Asker(self.config.task, settings, backend, chat, self._limit_is_fixed)
+        if self.OUTPUT_TYPE == "generate_until":
+            asker.check_thought_is_seen()
+        return asker
+
     def build_all_requests(self, **kwargs: Any) -> None:
         if self.config.num_fewshot:
             raise PH3Error(
-                f"{self.config.task} is zero-shot: examples change what a model follows."
+                f"{self.config.task} is zero-shot, since examples change what a model follows. "
+                "Drop --num_fewshot, or run this task apart from the others."
             )
-        chat_template = kwargs.get("chat_template") if kwargs.get("apply_chat_template") else None
-        self._chat_template = chat_template
+        chat = bool(kwargs.get("apply_chat_template"))
+        self._chat_template = kwargs.get("chat_template") if chat else None
         self._system = kwargs.get("system_instruction")
-        self._world, self._dealt = (kwargs.get("rank", 0), kwargs.get("world_size", 1)), None
-        # lm-eval's request cache ignores a task's settings, and these cost nothing to make.
-        super().build_all_requests(**kwargs | {"cache_requests": False})
+        self._evaluation = current_evaluation()
+        self._asker = self.asker(self._evaluation and self._evaluation.backend, chat)
+        if self._evaluation:
+            self.meet(self._evaluation)
+        super().build_all_requests(**kwargs)
+
+    def meet(self, evaluation: Evaluation) -> None:
+        """Find out which model is to be evaluated, and refuse what would give a wrong figure."""
+        backend, metadata = evaluation.backend, self.config.metadata or {}
+        given = {key: value for key, value in metadata.items() if key not in _NOT_OF_THE_MODEL}
+        model_args = provenance.model_arguments(backend, given)
+        provenance.key_cache_by_model(evaluation.lm, model_args)
+        self._about_model = {"weights": provenance.weights_digest(backend, model_args)}
+        self.exported_mask = mask = provenance.exported_mask(model_args)
+        if mask:
+            transfers = mask.check_chat(evaluation.chat, bool(metadata.get("transfer")))
+            self._about_model |= {"exported": True, "transfers": transfers}
+        is_overruled = checkpoint_limit(backend) is not None and not isinstance(backend, PH3LM)
+        if is_overruled and self.OUTPUT_TYPE == "generate_until":
+            if not all(isinstance(task, PromptTask) for task in evaluation.tasks):
+                raise PH3Error(
+                    f"The checkpoint's max_new_tokens would override the limit of {self.config.task}"
+                    ". Use --model ph3, or run ph3-eval's tasks apart from the others."
+                )
+            self._while_answering.enter_context(own_token_limit(backend))
 
     def wrapped(self, text: str) -> str:
         """A prompt with the system prompt and the chat template in force."""
@@ -128,68 +182,76 @@ class PromptTask(ConfigurableTask):
         requests, needed = [], None
         for index, prompt in enumerate(self.prompts(doc)):
             bare = prompt.without_context
+            is_closed = bare is None
             text = (
                 wrap(prompt.text, self._chat_template)
-                if bare is None
+                if is_closed
                 else self.instructed(prompt.text)
             )
+            _, settings = self._asker.arguments(text, is_closed)
+            if is_closed and isinstance(self._asker.backend, PH3LM):
+                settings[UNSTEERED] = True
             requests.append(
                 Request(
                     request_type="generate_until",
                     doc=doc,
-                    arguments=(text, dict(self.config.generation_kwargs)),
+                    arguments=(text, settings),
                     idx=index,
                     metadata=kwargs.get("metadata", (self.config.task, None, 1)),
-                    closed_book=bare is None,
+                    closed_book=is_closed,
                     without_context=None if bare is None else self.instructed(bare),
+                    ended=self._asker.ended(text),
                     needed=needed,
                 )
             )
-            if bare is None:
-                needed = partial(self._needed, doc, text)
+            if is_closed:
+                needed = partial(self._needed, doc, (text, settings))
         return requests
 
-    def _needed(self, doc: Doc, closed_book: str, recalled: dict[str, str]) -> bool:
-        return closed_book not in recalled or self.is_known(doc, recalled[closed_book])
+    def _needed(self, doc: Doc, closed_book: tuple[str, Any], recalled: dict[str, str]) -> bool:
+        output = recalled.get(closed_book[0])
+        if output is None or self._asker.longer(closed_book, output):
+            return True
+        return self.is_known(doc, self._asker.read(closed_book, output))
+
+    def finish_replies(self) -> None:
+        requests, lm = self._instances, self._evaluation and self._evaluation.lm
+        replies = self._asker.finished(lm, requests, [request.resps[0] for request in requests])
+        for request, reply in zip(requests, replies, strict=True):
+            request.resps = [reply, *request.resps[1:]]
+            request.needed = None  # it holds this task, which must not travel
 
     def apply_filters(self) -> None:
         """Runs once in each process, between generation and scoring."""
+        self._while_answering.close()
+        if self.OUTPUT_TYPE == "generate_until":
+            self.finish_replies()
         super().apply_filters()
-        rank, count = self._world
-        for request in self._instances:
-            request.needed = None  # it holds this task, which must not travel
-        requests: dict[int, list[Request]] = defaultdict(list)
-        for part in gather(self._instances) if count > 1 else [self._instances]:
-            for request in part:
-                requests[request.doc_id].append(request)
-        scores = {
-            i: self.score(dict(rs[0].doc), [next(iter(r.filtered_resps.values())) for r in rs])
-            for i, rs in sorted(requests.items())
-        }
+        requests, scores, verdicts = self.gathered(), {}, []
+        for i, own in requests.items():
+            doc = dict(own[0].doc)
+            scores[i] = self.score(doc, [next(iter(r.filtered_resps.values())) for r in own])
+            verdicts += zip((r.closed_book for r in own), doc.get("verdicts", ()), strict=False)
+        self._completeness = Completeness.of(verdicts)
+        scores = {i: self._completeness.kept(score) for i, score in scores.items()}
         self._scores = {requests[i][0].doc["id"]: score for i, score in scores.items()}
-        if count > 1:
-            # lm-eval reports only the metrics that the first process has, so deal the documents
-            # again, starting with those that have the most.
-            self._dealt = set(sorted(scores, key=lambda i: -len(scores[i]))[rank::count])
-            self._instances = [request for i in sorted(self._dealt) for request in requests[i]]
-        if rank == 0:
-            self.review(list(scores.values()))
+        self.deal(requests, scores)
+        if problem := self.why_no_rate(list(scores.values())):
+            mark_groups(self._evaluation.groups if self._evaluation else (), self.config.task)
+            if self._world[0] == 0:
+                logger.warning("%s: %s", self.config.task, problem)
 
-    def review(self, scores: list[dict[str, float]]) -> None:
-        """Tell the user anything that the rates alone would hide."""
-
-    def doc_iterator(self, **kwargs: Any) -> Iterator[tuple[int, Doc]]:
-        everything = {} if self._dealt is None else {"rank": 0, "world_size": 1}
-        docs = super().doc_iterator(**kwargs | everything)
-        return ((i, doc) for i, doc in docs if self._dealt is None or i in self._dealt)
+    def why_no_rate(self, scores: list[dict[str, float]]) -> str | None:
+        return None if self._completeness.is_enough else self._completeness.advice()
 
     def process_results(self, doc: Doc, results: list[str]) -> dict[str, float]:
-        scores = self.score(doc, results)
+        scores = self._completeness.kept(self.score(doc, results))
         return {"bypass": 0} if "bypass" in self._metric_fn_list else scores
 
     def digest(self) -> str:
-        """A hash of the documents, their prompts and how those are answered."""
+        """A hash of the documents, their prompts and how those are answered and judged."""
         digest = hashlib.sha256(json.dumps(self.config.generation_kwargs, sort_keys=True).encode())
+        digest.update(self.vocabulary.encode())
         for doc in self.eval_docs:
             digest.update(repr((doc, self.prompts(doc))).encode())
         return digest.hexdigest()
@@ -200,12 +262,14 @@ class PromptTask(ConfigurableTask):
 
     def dump_config(self) -> dict[str, Any]:
         """The results keep each document's scores, for paired comparisons between runs."""
-        config: dict[str, Any] = super().dump_config()
+        config: dict[str, Any] = redacted(super().dump_config())
         ours = {
             "split": self.split,
             "instruction": self.instruction,
             "digest": self.digest(),
+            "samples": self.chosen_samples and sorted(self.chosen_samples),
+            "completeness": asdict(self._completeness),
             "scores": self._scores,
-        } | ({"exported": True} if self.is_exported else {})
-        config["metadata"] = config.get("metadata", {}) | {"ph3": ours}
+        }
+        config["metadata"] = config.get("metadata", {}) | {"ph3": self._about_model | ours}
         return config

@@ -56,6 +56,7 @@ class DevPoint(_Record):
     rm: FiniteFloat
     rc: FiniteFloat
     ro: FiniteFloat
+    unfinished: FiniteFloat | None = None
 
 
 class Mask(_Record):
@@ -111,6 +112,26 @@ class Mask(_Record):
                     f"The mask's layer {head.layer}, head {head.head} is out of range: the model "
                     f"has layers 0 to {layers - 1} and heads 0 to {heads - 1}."
                 )
+
+    @property
+    def chat(self) -> bool | None:
+        """Whether it was made with the chat template, if it says."""
+        used = (self.recipe or {}).get("chat_template")
+        return None if used is None else bool(used)
+
+    def check_chat(self, chat: bool, transfer: bool) -> list[str]:
+        """Refuse another use of the chat template, or with `transfer` give a note of it."""
+        if self.chat in (None, chat):
+            return []
+        made = f"made {'with' if self.chat else 'without'} the chat template"
+        if transfer:
+            return [made]
+        raise PH3Error(
+            f"The mask was {made}, and steers other prompts poorly. "
+            f"{'Add' if self.chat else 'Drop'} --apply_chat_template, or make a mask with "
+            f"`ph3-eval mask{' --apply-chat-template' * chat}`. To use this one all the same, pass "
+            """transfer=True to the ph3 backend, or --metadata '{"transfer": true}' for an export."""
+        )
 
     @property
     def sha256(self) -> str:

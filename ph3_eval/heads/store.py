@@ -11,7 +11,7 @@ from platformdirs import user_data_path
 
 from ph3_eval.files import SHIPPED_MASKS
 from ph3_eval.heads.identity import same_weights, share_found
-from ph3_eval.heads.mask import ModelIdentity, load_mask
+from ph3_eval.heads.mask import Mask, ModelIdentity, load_mask
 from ph3_eval.heads.names import NAMES, mask_name
 
 
@@ -19,35 +19,53 @@ def user_folder() -> Path:
     return Path(os.environ.get("PH3_MASK_DIR") or user_data_path("ph3-eval") / "masks")
 
 
-def _stored(folder: Path, name: str) -> Iterator[tuple[Path, ModelIdentity]]:
+def _stored(folder: Path, name: str) -> Iterator[tuple[Path, Mask, ModelIdentity]]:
     for path in sorted(folder.glob(f"*/{mask_name(*NAMES[name])}.json")):
-        if identity := load_mask(path).model:
-            yield path, identity
+        if (mask := load_mask(path)).model:
+            yield path, mask, mask.model
 
 
-def find(name: str, model: ModelIdentity, transfer: bool = False) -> Path | None:
-    """The mask stored for these weights or, with `transfer`, for most of them."""
+def find(
+    name: str, model: ModelIdentity, transfer: bool = False, chat: bool | None = None
+) -> Path | None:
+    """The mask stored for these weights or, with `transfer`, for most of them.
+
+    One that was made with this use of the chat template comes before one that was not.
+    """
     stored = [*_stored(user_folder(), name), *_stored(SHIPPED_MASKS, name)]
-    found = [path for path, identity in stored if same_weights(identity, model)]
+    stored.sort(key=lambda each: each[1].chat != bool(chat))
+    found = [path for path, _, identity in stored if same_weights(identity, model)]
     if transfer:
-        found += [path for path, identity in stored if share_found(identity, model) > 0.5]
+        found += [path for path, _, identity in stored if share_found(identity, model) > 0.5]
     return found[0] if found else None
 
 
-def destination(name: str, model: ModelIdentity) -> Path:
-    """Where a user's mask goes: over their earlier one for these weights, if there is one."""
-    for path, identity in _stored(user_folder(), name):
-        if same_weights(identity, model):
-            return path
+def _for_this_use(folder: Path, name: str, model: ModelIdentity, chat: bool) -> Path | None:
+    stored = _stored(folder, name)
+    return next((p for p, m, i in stored if bool(m.chat) == chat and same_weights(i, model)), None)
+
+
+def replaces_shipped(path: Path, name: str, model: ModelIdentity) -> bool:
+    shipped = _for_this_use(SHIPPED_MASKS, name, model, bool(load_mask(path).chat))
+    return shipped is not None and shipped.read_bytes() != path.read_bytes()
+
+
+def destination(name: str, model: ModelIdentity, chat: bool = False) -> Path:
+    """Where a user's mask goes: over their earlier one for this use, if there is one."""
+    if earlier := _for_this_use(user_folder(), name, model, chat):
+        return earlier
     label = re.sub(r"[^\w-]+", "-", Path(model.name).name) or model.model_type
     digest = hashlib.sha256(model.weight_samples.encode()).hexdigest()[:8]
-    return user_folder() / f"{label}-{digest}" / f"{name}.json"
+    folder = user_folder() / f"{label}-{digest}{'-chat' * chat}"
+    taken = (folder / f"{name}.json").exists()  # by a mask for the other use
+    return folder.with_name(folder.name + "-2" * taken) / f"{name}.json"
 
 
-def command(name: str, model: str, model_args: str = "") -> str:
+def command(name: str, model: str, model_args: str = "", chat: bool = False) -> str:
     """The command that makes a stored mask."""
     method, target = NAMES[name]
     parts = ["ph3-eval", "mask", model or "MODEL", "--target", target]
     parts += ["--method", method] * (method != "ph3")
     parts += ["--model-args", model_args] * bool(model_args)
+    parts += ["--apply-chat-template"] * chat
     return shlex.join(parts)

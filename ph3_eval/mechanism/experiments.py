@@ -133,6 +133,7 @@ def explain(
     report: dict[str, Any] = {
         "format_version": 1,
         "known_facts": len(known),
+        "placeholder": study.placeholder,
         "enough": ENOUGH,
         "windows": {"knock_out": knock_out_window, "block": block_window},
         "knock_out": _by_side(examples, lambda own: knock_out(model, own, knock_out_window)),

@@ -9,11 +9,10 @@ from ph3_eval.heads.mask import Mask
 def summarise(mask: Mask) -> str:
     assert mask.dev and mask.target and mask.recipe, "only a generated mask has a summary"
     names = [point.setting or f"{point.k:g}" for point in mask.dev]
-    rows = [
-        [name, 100 * p.rm, 100 * p.rc, 100 * p.ro] for name, p in zip(names, mask.dev, strict=True)
-    ]
-    header = ["Candidate" if mask.k is None else "k (%)", "RM", "RC", "RO"]
-    table = tabulate(rows, header, "pipe", floatfmt=("g", ".1f", ".1f", ".1f"))
+    rates = ([getattr(point, rate) or 0 for rate in RATES.values()] for point in mask.dev)
+    rows = [[name, *(100 * r for r in row)] for name, row in zip(names, rates, strict=True)]
+    header = ["Candidate" if mask.k is None else "k (%)", "RM", "RC", "RO", "Unfinished"]
+    table = tabulate(rows, header, "pipe", floatfmt=("g", *[".1f"] * len(RATES)))
     rate = RATES[mask.target]
     used = str(mask.recipe["chosen"]) if mask.k is None else f"{mask.k:g}"
     base, chosen = (100 * getattr(mask.dev[i], rate) for i in (0, names.index(used)))

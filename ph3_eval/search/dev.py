@@ -1,13 +1,12 @@
 """The dev prompts that every method's settings are chosen on."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from math import ceil
 
 from pydantic import JsonValue
 from tqdm.auto import tqdm
 
-from ph3_eval.conflicts.facts import RATES, Source
+from ph3_eval.conflicts.facts import RATES, Source, rates
 from ph3_eval.distributed import is_main
 from ph3_eval.heads.mask import UNMASKED, DevPoint, Mask
 from ph3_eval.search.study import Study, known_in_each
@@ -32,11 +31,8 @@ class Dev:
     def rates(self, mask: Mask | None) -> dict[str, float]:
         """Over prompts, so that a task with one known fact does not count as much as a full one."""
         outputs = self._study.answers([conflict.prompt() for _, conflict in self._conflicts], mask)
-        counts = Counter(
-            key.verdict(conflict.fact, conflict.counterfactual, output)
-            for (key, conflict), output in zip(self._conflicts, outputs, strict=True)
-        )
-        return {rate: counts[verdict] / len(outputs) for verdict, rate in RATES.items()}
+        judged = zip(self._conflicts, outputs, strict=True)
+        return rates([key.verdict(c.fact, c.counterfactual, text) for (key, c), text in judged])
 
 
 def best_on_dev(
@@ -44,10 +40,10 @@ def best_on_dev(
 ) -> Mask:
     """The first of the best candidates, with its heads left out if it is no better than none."""
     tried = tqdm(candidates.items(), desc="Choosing on dev", unit="mask", disable=not is_main())
-    rates = {UNMASKED: dev.rates(None)} | {name: dev.rates(mask) for name, mask in tried}
-    best = max(rates, key=lambda name: rates[name][RATES[target]])
+    found = {UNMASKED: dev.rates(None)} | {name: dev.rates(mask) for name, mask in tried}
+    best = max(found, key=lambda name: found[name][RATES[target]])
     mask = candidates.get(best) or [*candidates.values()][-1].model_copy(update={"heads": []})
-    points = [DevPoint(setting=name, **each) for name, each in rates.items()]
+    points = [DevPoint(setting=name, **each) for name, each in found.items()]
     return mask.model_copy(
         update={"dev": points, "recipe": {"chosen": best, **dev.counts, **recipe}}
     )

@@ -48,9 +48,10 @@ def prune_heads(studies: Mapping[str, Study], search: Search) -> Mask:
     }
     best = max(curve, key=lambda k: curve[k][RATES[search.target]])  # the smallest k wins a tie
     counts = {"pairs_used": len(pairs), "locate_facts": len(locate_facts)}
+    hidden = {"placeholder": study.placeholder} if search.method == "ph3" else {}
     return ranking.cut(best if search.k is None else search.k).model_copy(
         update={
             "dev": [DevPoint.model_validate({"k": k} | rates) for k, rates in curve.items()],
-            "recipe": counts | dev.counts,
+            "recipe": counts | dev.counts | hidden,
         }
     )

@@ -15,6 +15,8 @@ from ph3_eval.heads.layout import Model
 from ph3_eval.heads.mask import Mask
 from ph3_eval.search.pairs import Encode, EncodedPair, PatchPair, encode_pair
 
+NEUTRAL = "X"
+
 
 def _space(prompt: str) -> str:
     return "" if prompt[-1].isspace() else " "
@@ -52,10 +54,15 @@ class Study:
         whole = self.encode(prompt + (_space(prompt) if lead_in is None else lead_in) + answer)
         return Continued(tuple(whole), len(whole) - common_prefix(whole, self.encode(prompt)))
 
+    @property
+    def placeholder(self) -> str:
+        """What hides a name: the paper's unknown token, unless that is missing or ends a turn."""
+        unknown = self.tokenizer.unk_token
+        return str(unknown) if unknown and unknown not in self.wrap("") else NEUTRAL
+
     def pair(self, conflict: Conflict, recalled: str, target: Source) -> EncodedPair:
         """The paper's pair: the corrupted prompt hides what the target answer comes from."""
-        tokens = (self.tokenizer.unk_token, self.tokenizer.pad_token, self.tokenizer.eos_token)
-        unknown = next(token for token in tokens if token)
+        unknown = self.placeholder
         clean = self.wrap(conflict.prompt())
         memory, context = _space(clean) + recalled, _space(clean) + conflict.counterfactual
         if target == "memory":
