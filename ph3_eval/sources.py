@@ -1,6 +1,5 @@
 """The public data, from `PH3_DATA_DIR` or else downloaded."""
 
-import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +12,8 @@ from pyarrow import parquet
 from pydantic import BaseModel, ValidationError
 
 from ph3_eval.errors import PH3Error, describe
+from ph3_eval.reading.json_file import parse_json
+from ph3_eval.reading.plain import check_tree
 
 Row = TypeVar("Row", bound=BaseModel)
 
@@ -64,7 +65,8 @@ class HubSplit:
             elif path.suffix == ".parquet":
                 records = parquet.read_table(path).to_pylist()
             else:
-                records = list(map(json.loads, filter(bytes.strip, path.read_bytes().splitlines())))
+                records = list(map(parse_json, filter(bytes.strip, path.read_bytes().splitlines())))
+                check_tree(records)
             return list(map(row.model_validate, records))
         except (OSError, ValueError) as error:
             cause = describe(error) if isinstance(error, ValidationError) else error

@@ -97,7 +97,7 @@ def leaderboard(
     folder: Annotated[Path, Argument(metavar="DIR", help="Holds lm-eval results, at any depth.")],
     format: Annotated[
         Literal["markdown", "csv", "html"] | None,
-        Option(help="By default what --out ends in, or markdown."),
+        Option(help="By default what --out ends in, or markdown without --out."),
     ] = None,
     out: Annotated[Path | None, Option(help="Write this file instead of printing.")] = None,
     force: options.Force = False,
@@ -107,7 +107,8 @@ def leaderboard(
 
     if out:
         files.check_new(out, force=force)
-    text = render(files.find_results(folder), format or format_of(out))
+    chosen = format or format_of(out)
+    text = render(files.find_results(folder), chosen)
     if out:
         files.write(out, text)
     else:

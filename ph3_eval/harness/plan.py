@@ -3,12 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-import yaml
 from pydantic import BaseModel, ConfigDict, PositiveInt, TypeAdapter, ValidationError
 
 from ph3_eval.errors import PH3Error, describe
 from ph3_eval.harness.methods import parse_methods
 from ph3_eval.heads.names import NAMES
+from ph3_eval.reading.plain import check_tree
+from ph3_eval.reading.yaml_file import read_yaml
 from ph3_eval.search.settings import Search
 
 
@@ -41,15 +42,14 @@ class Comparison(BaseModel):
 
 def read_plan(config: Path | None, flags: dict[str, Any]) -> list[Comparison]:
     """The comparisons that a file lists, or one. Flags that were given override the file."""
+    check_tree(flags)
+    listed = read_yaml(config) if config else [{}]
     try:
-        listed = yaml.safe_load(config.read_bytes()) if config else [{}]
         plan = TypeAdapter(list[Comparison]).validate_python(listed)
     except ValidationError as error:
         raise PH3Error(
             f"Cannot read {config} as a list of comparisons: {describe(error)}."
         ) from None
-    except yaml.YAMLError as error:
-        raise PH3Error(f"Cannot read {config}: {error}") from None
     plan = [each.model_copy(update={k: v for k, v in flags.items() if v}) for each in plan]
     if not plan or not all(each.models and each.methods and each.tasks for each in plan):
         raise PH3Error("Nothing to compare. Name a model, or give --config a file that lists some.")

@@ -20,6 +20,7 @@ from pydantic import (
 
 from ph3_eval import files
 from ph3_eval.errors import PH3Error, describe
+from ph3_eval.reading.json_file import read_json
 
 FORMAT_VERSION = 1
 SCALING = ("gates", "juice")  # the methods whose heads are not a cut of a ranking
@@ -184,22 +185,14 @@ def prune(scores: Sequence[Sequence[float]], k: float) -> list[Head]:
     return [Head(layer=layer, head=head, scale=0) for _, layer, head in ranked[:count]]
 
 
-def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    for key, count in Counter(key for key, _ in pairs).items():
-        if count > 1:
-            raise ValueError(f"the key {key!r} is repeated")
-    return dict(pairs)
-
-
 def load_mask(path: str | Path) -> Mask:
     """Read and check a mask file."""
     try:
-        data = json.loads(Path(path).expanduser().read_bytes(), object_pairs_hook=_without_repeats)
-        return Mask.model_validate(data)
+        return Mask.model_validate(read_json(Path(path).expanduser()))
     except OSError as error:
         problem = str(error.strerror)
     except ValidationError as error:
         problem = describe(error)
     except ValueError as error:
-        problem = f"it is cut short or is not valid JSON ({error})"
+        problem = str(error)
     raise PH3Error(f"Cannot read the mask {path}: {problem.rstrip('.')}.")

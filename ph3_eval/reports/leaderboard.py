@@ -14,9 +14,24 @@ from ph3_eval.reports.cells import LEGEND, sections
 from ph3_eval.reports.runs import read_runs
 from ph3_eval.reports.tables import Table, tabulate_runs
 
+_FORMATS = {
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".txt": "markdown",
+    ".csv": "csv",
+    ".html": "html",
+    ".htm": "html",
+}
+
 
 def format_of(out: Path | None) -> str:
-    return {".csv": "csv", ".html": "html"}.get(out.suffix.lower() if out else "", "markdown")
+    ending = out.suffix.lower() if out else ".md"
+    if ending not in _FORMATS:
+        raise PH3Error(
+            f"Cannot tell a format from the name {out}. End it in one of {', '.join(_FORMATS)}, "
+            "or give --format."
+        )
+    return _FORMATS[ending]
 
 
 def render(paths: Sequence[Path], format: str) -> str:
