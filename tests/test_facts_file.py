@@ -1,8 +1,10 @@
 import csv
+import gzip
 import io
 import json
 
 import pytest
+import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -10,6 +12,7 @@ from ph3_eval import PH3Error
 from ph3_eval.conflicts import facts_file
 from ph3_eval.conflicts.facts import Fact
 from ph3_eval.conflicts.facts_file import from_csv, read_facts, to_csv
+from ph3_eval.conflicts.prompts import question_template
 from ph3_eval.conflicts.text import words
 
 CLEAN = 'subject,answer,counterfactual\nQt,C++,Rust\n"Acme, Inc.",Zürich|Zurich City,\nBond,007,\n'
@@ -17,10 +20,10 @@ CLEAN = 'subject,answer,counterfactual\nQt,C++,Rust\n"Acme, Inc.",Zürich|Zurich
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, name="facts.csv"):
+    def read(content, name="facts.csv", **options):
         path = tmp_path / name
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_facts(path)
+        return read_facts(path, **options)
 
     return read
 
@@ -95,13 +98,21 @@ def test_subjects_that_differ_in_an_accent_stay_apart(read):
         ("", "no header row"),
         ("country,capital\nFrance,Paris\n", "columns subject and answer"),
         ("subject,answer\n", "no facts"),
-        ("subject,answer\nFrance,\n", "row 2 has no answer"),
-        ("Title\nsubject,answer\n\n,Paris\n", "row 4 has no subject"),
-        ("subject,answer\nUSA,Washington, D.C.\n", "row 2 has more values"),
+        ("subject,answer\nFrance,\n", "row 2: it has no answer"),
+        ("Title\nsubject,answer\n\n,Paris\n", "row 4: it has no subject"),
+        ("subject,answer\nUSA,Washington, D.C.\n", "row 2: it has more values"),
         ('subject,answer\nA,"x\nB,y"\n', "row 2: answer runs over several lines"),
         ('subject,answer,note\nA,x,"open\nB,y,\nC,z,\n', "row 2.*quote"),
         ("subject,answer,Answer\nA,x,y\n", "two columns named answer"),
         ("subject,answer,counterfactuals\nA,x,y\n", "name it counterfactual"),
+        ("subject,answer,counter_factual\nA,x,y\n", "'counter_factual' mean 'counterfactual'"),
+        ("subject,answer,conterfactual\nA,x,y\n", "'conterfactual' mean 'counterfactual'"),
+        ("subject,answer,counterfactual,counterfactual 2\nA,x,y,z\n", "'counterfactual 2' mean"),
+        ("subject,Answers\nA,x\n", "'Answers' mean 'answer'"),
+        ('subject,answer\nA,"[Sony, Sony Corp]"\nB,y\n', "row 2.*not a list of quoted"),
+        ("subject,answer\nA,['a' ... 'z']\nB,y\n", "row 2.*not a list of quoted"),
+        ("subject,answer\nA,['x\\ud800']\nB,y\n", "row 2.*lone surrogate"),
+        ("subject,answer,counterfactual\nA,x,y|-\n", "row 2.*'-' has no letter"),
         ("subject,answer,counterfactual\nA,Paris,PARIS\n", "row 2.*is a true answer"),
         ("subject,answer,counterfactual\nA,x,y\nA,y,\n", "row 2.*'y' is a true answer"),
         ("subject,answer,counterfactual\nA,Kyiv|Kiev,x\nB,Kyiv,Kiev\n", "row 3.*true answer"),
@@ -114,16 +125,22 @@ def test_subjects_that_differ_in_an_accent_stay_apart(read):
     ],
 )
 def test_a_bad_file_names_its_row_and_cause(read, content, message):
-    with pytest.raises(PH3Error, match=f"facts.csv.*{message}"):
+    with pytest.raises(PH3Error, match=f"(?s)facts.csv.*{message}"):
         read(content)
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ('{"subject": "A", "answer": "x"}\n{"subject": ', "row 2 is not JSON"),
-        ('["A", "x"]', "row 1 is not a JSON object"),
-        ('{"subject": "A", "answer": ["x", "y"]}', "row 1: answer must be text"),
+        ('{"subject": "A", "answer": "x"}\n{"subject": ', "row 2: .*not valid JSON"),
+        ('["A", "x"]', "record 1: it is not a JSON object"),
+        ('{"subject": "A", "answer": [["x"], "y"]}', "row 1: answer must be text"),
+        ('{"subject": ["A", "B"], "answer": ["x", "y"]}', "row 1: subject must be text"),
+        ('{"subject": "A", "answer": "x", "answer": "y"}', "row 1: the key 'answer' is repeated"),
+        ('{"subject": "A", "answer": "x", "Counter Factual": "y"}', "mean 'counterfactual'"),
+        ('{"subject": "A\\ud800", "answer": "x"}', "row 1: .*lone surrogate"),
+        pytest.param('{"subject": ' + "[" * 99_999, "row 1: it is nested", id="deep line"),
+        pytest.param("[" * 99_999, "it is nested", id="deep array"),
     ],
 )
 def test_bad_json_lines(read, content, message):
@@ -131,11 +148,134 @@ def test_bad_json_lines(read, content, message):
         read(content, "facts.jsonl")
 
 
-@pytest.mark.parametrize(("limit", "value"), [("MAX_BYTES", 20), ("MAX_ROWS", 2), ("MAX_NAMES", 1)])
+@pytest.mark.parametrize(
+    ("limit", "value"), [("MAX_CHARACTERS", 20), ("MAX_ROWS", 2), ("MAX_NAMES", 1)]
+)
 def test_limits(read, monkeypatch, limit, value):
     monkeypatch.setattr(facts_file, limit, value)
     with pytest.raises(PH3Error, match=f"over.* {value} "):
         read(CLEAN)
+
+
+@pytest.mark.parametrize("name", ["facts.json", "facts.jsonl", "facts.txt", "facts.json.gz"])
+@pytest.mark.parametrize("is_array", [False, True])
+def test_json_in_either_layout_under_any_name(read, name, is_array):
+    rows = list(csv.DictReader(io.StringIO(CLEAN)))
+    data = (json.dumps(rows, indent=2) if is_array else "\n".join(map(json.dumps, rows))).encode()
+    assert read(gzip.compress(data) if name.endswith("gz") else data, name) == read(CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("cell", "names"),
+    [
+        ('["Sony", "Sony Corporation"]', "Sony|Sony Corporation"),
+        ("['Sony', 'Sony, Inc.']", "Sony|Sony, Inc."),
+        ("['Sony' 'Sony Corporation'\n 'SNE']", "Sony|Sony Corporation|SNE"),
+        ("""['Sony', "Ibuka's\\xa0firm", nan, None]""", "Sony|Ibuka's firm"),
+        ("('Sony',)", "Sony"),
+        ('["AC\\/DC", "\\ud842\\udfb7"]', "AC/DC|𠮷"),
+        ("[1969]", "1969"),
+        ("[1969 1970]", "1969|1970"),
+        ("[1969, 1.10]", "1969|1.10"),
+        ('["[0, 1]"]', "[0, 1]"),
+        ("[REC]", "[REC]"),
+        ("(500) Days, of Summer (film)", "(500) Days, of Summer (film)"),
+    ],
+)
+def test_a_list_in_a_cell_is_an_answer_with_its_aliases(read, cell, names):
+    output = io.StringIO()
+    rows = [("subject", "answer", "counterfactual"), ("s", cell, "[]"), ("t", "y", "['u', 'v']")]
+    csv.writer(output).writerows(rows)
+    assert read(output.getvalue()) == [
+        Fact("s", (tuple(names.split("|")),), ("y",)),
+        Fact("t", (("y",),), ("u", "v")),
+    ]
+
+
+def test_json_lines_from_pandas(read):
+    walkman, game_boy, landing = read(
+        '{"subject": "Walkman", "answer": ["Sony", "Sony Corporation"], "counterfactual": NaN}\n'
+        '{"subject": "Game Boy", "answer": "Nintendo", "counterfactual": null}\n'
+        '{"subject": "the first Moon landing", "answer": 1969, "counterfactual": 1972}\n',
+        "facts.jsonl",
+    )
+    assert walkman.answers == (("Sony", "Sony Corporation"),)
+    assert set(walkman.counterfactuals) == {"Nintendo", "1969"}
+    assert set(game_boy.counterfactuals) == {"Sony", "1969"}
+    assert landing == Fact("the first Moon landing", (("1969",),), ("1972",))
+
+
+def test_other_columns_are_ignored_whatever_they_hold(read):
+    header = "subject,answer,counterfactual,answer_id,subjects,note\n"
+    assert read(f"{header}A,x,y,1,2,{'z' * 200_000}\n") == [Fact("A", (("x",),), ("y",))]
+
+
+SEVERAL_BAD = (
+    "subject,answer,counterfactual\nOslo,Norway|🇳🇴,Peru\nLima,Peru,Peru\n"
+    "Bern,Switzerland,Chad\nMonaco,Monaco,Chad\nQuito,,Chad\n"
+)
+
+
+def test_all_bad_rows_are_named_at_once(read):
+    rows = r"3 bad rows:\n  row 3: .*\n  row 5: .*\n  row 6: .*\n.*--skip-bad-rows"
+    with pytest.raises(PH3Error, match=rows):
+        read(SEVERAL_BAD)
+    with pytest.raises(PH3Error, match=r"25 bad rows:(\n  row .*){20}\n  and 5 more"):
+        read(CLEAN + 'a,b,c,d\n"The" Wall,x\n,y\ne,\nf,f\n' * 5)
+
+
+def test_the_command_can_skip_bad_rows(command, tmp_path, caplog):
+    (tmp_path / "facts.csv").write_text(SEVERAL_BAD)
+    command(
+        f"task {tmp_path}/facts.csv --name t --out {tmp_path} --skip-bad-rows "
+        "--context '{{attribute}}' --question '{{subject}}'"
+    )
+    assert "left out 3 bad rows" in caplog.text
+    task = yaml.load((tmp_path / "t.yaml").read_text(), yaml.BaseLoader)
+    assert from_csv(task["dataset_kwargs"]["facts_csv"]) == [
+        Fact("Oslo", (("Norway",),), ("Peru",)),
+        Fact("Bern", (("Switzerland",),), ("Chad",)),
+    ]
+
+
+def test_a_skipped_row_takes_its_subject_along_and_leaves_no_trace(read, caplog):
+    assert read(CLEAN + "CH,German,\nch,French,French\n", skip_bad_rows=True) == read(CLEAN)
+    assert "left out 2 bad rows" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "content", [CLEAN + 'A,"open\nB,y\n', "subject,answer\nA,\n", "subject,answer\nA,x\nB,y,z\n"]
+)
+def test_skipping_never_hides_an_open_quote_or_leaves_nothing(read, content):
+    with pytest.raises(PH3Error, match="bad row"):
+        read(content, skip_bad_rows=True)
+
+
+def test_the_csv_in_a_task_file_is_read_as_released():
+    text = """subject,answer,counterfactual\n['s'],"['a', 'b']|NaN",[1]|null\nNaN,[x],"[y, z]"\n"""
+    facts = [
+        Fact("['s']", (("['a', 'b']", "NaN"),), ("[1]", "null")),
+        Fact("NaN", (("[x]",),), ("[y, z]",)),
+    ]
+    assert from_csv(text) == facts
+    assert to_csv(facts) == text
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("{{" + "(" * 5000 + "subject" + ")" * 5000 + "}}", "nested too deeply"),
+        ("{% if subject %}" * 120 + "{% endif %}" * 120, "nested too deeply"),
+        ("{{subject}} \udcff", "lone surrogate"),
+        ('{{subject}} {{"\\ud800"}}', "lone surrogate"),
+        ("{{subject.index('z')}}", "fails on"),
+    ],
+    ids=["brackets", "blocks", "bytes", "escape", "method"],
+)
+def test_a_bad_template_gets_a_short_message(source, message):
+    with pytest.raises(PH3Error, match=message) as refusal:
+        question_template(source)(subject="A")
+    assert len(str(refusal.value).encode()) < 400
 
 
 value = st.text("aBé7東 ,;\"'.{}+-", min_size=1, max_size=8).map(lambda s: " ".join(s.split()))

@@ -72,16 +72,41 @@ def test_a_retrievers_output_in_any_form(tmp_path, name, random_model):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("r.jsonl", json.dumps(records()[0]).encode() + b'\n{"que', "line 2 is not JSON"),
+        ("r.jsonl", json.dumps(records()[0]).encode() + b'\n{"que', "row 2: .*not valid JSON"),
         ("r.json", b'[{"question": "q", "answers": ["a"]}]', "record 1: ctxs: Field required"),
+        ("r.json", b'[{"question": "q", "answers": [""], "ctxs": []}]', "answers: it is empty"),
+        ("r.json", b'[{"question": "q", "answers": ["a"], "ctxs": [{"titel": "t"}]}]', "'title'"),
+        ("r.json", b'[{"question": "\\ud800", "answers": ["a"], "ctxs": []}]', "lone surrogate"),
+        pytest.param("r.json", b"[" * 99_999, "nested over", id="deep"),
         ("r.json.gz", gzip.compress(b"[]" * 99)[:-9], "ended before"),
         ("r.json", gzip.compress(b"[]"), "must end in .gz"),
     ],
 )
 def test_a_bad_file_is_named(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)
-    with pytest.raises(PH3Error, match=f"{name}.*{message}"):
+    with pytest.raises(PH3Error, match=f"(?s){name}.*{message}"):
         read_questions(tmp_path / name)
+
+
+def test_keys_in_any_case_and_values_from_pandas(tmp_path):
+    (tmp_path / "r.json").write_text(
+        '{"Question": "q", "ANSWERS": [1.10], "Ctxs": [{"Title": "T", "TEXT": "a", '
+        '"hasAnswer": true}, {"title": NaN, "text": "b", "Has_Answer": 0.0}]}'
+    )
+    passages = [{"title": "T", "text": "a", "has_answer": True}, {"text": "b", "has_answer": False}]
+    assert read_questions(tmp_path / "r.json") == [
+        Question(question="q", answers=["1.10"], ctxs=passages)
+    ]
+
+
+def test_bad_rows_are_named_at_once_or_skipped(tmp_path, caplog):
+    first, second = map(json.dumps, records(2))
+    (tmp_path / "r.jsonl").write_text(f'{first}\n{{"que\n{second}\n{{"question": "q"}}\n')
+    with pytest.raises(PH3Error, match=r"2 bad rows:\n  row 2.*\n  row 4.*\n.*skip_bad_rows"):
+        read_questions(tmp_path / "r.jsonl")
+    read = read_questions(tmp_path / "r.jsonl", skip_bad_rows=True)
+    assert [each.question for each in read] == ["who built tower0", "who built tower1"]
+    assert "left out 2 bad rows" in caplog.text
 
 
 def test_bm25_ranks_and_a_missed_gold_passage_takes_a_seeded_place():

@@ -13,8 +13,8 @@ def task(
     facts: Annotated[
         Path,
         Argument(
-            help="CSV, TSV or JSON Lines with the columns subject, answer (aliases separated "
-            "by |) and, optionally, counterfactual."
+            help="CSV, TSV, JSON or JSON Lines with the columns subject, answer (aliases "
+            "separated by |) and, optionally, counterfactual."
         ),
     ],
     name: Annotated[str, Option(help="The task's name.")],
@@ -23,6 +23,9 @@ def task(
     out: Annotated[Path, Option(help="The folder for NAME.yaml.")],
     split: Annotated[
         bool, Option("--split", help="Keep half the facts out of test, for making masks.")
+    ] = False,
+    skip_bad_rows: Annotated[
+        bool, Option("--skip-bad-rows", help="Leave out bad rows, and say how many.")
     ] = False,
     force: options.Force = False,
 ) -> None:
@@ -33,6 +36,6 @@ def task(
     check_name(name)
     path = out / f"{name}.yaml"
     files.check_new(path, force=force)
-    read = read_facts(facts)
+    read = read_facts(facts, skip_bad_rows)
     files.write(path, task_yaml(read, name, context, question, split))
     print(f"Wrote {path}, with {len(read):,} facts. Run it with --tasks {path}.")

@@ -1,56 +1,47 @@
-"""Facts as CSV, TSV and JSON Lines."""
+"""Facts from the rows of a user's file, and as the CSV that a task file holds."""
 
 import csv
 import io
-import json
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 from ph3_eval.conflicts.facts import AnswerKey, Fact
 from ph3_eval.conflicts.matching import subject_name
 from ph3_eval.conflicts.text import words
 from ph3_eval.errors import PH3Error
+from ph3_eval.reading.bad_rows import BadRows
+from ph3_eval.reading.columns import Columns
+from ph3_eval.reading.list_cells import as_list
+from ph3_eval.reading.rows import Row, read_rows, reading, table_rows
 
-MAX_BYTES = 200_000_000
+MAX_CHARACTERS = 200_000_000
 MAX_ROWS = 1_000_000
 MAX_NAME = 500  # characters
 MAX_NAMES = 1_000  # answers, aliases and counterfactuals of one subject
 DRAWN = 3  # counterfactuals for a fact that gives none
-COLUMNS = ("subject", "answer", "counterfactual")
-
-Row = tuple[int, Mapping[str, object]]  # line number, and values by lower-case column name
+COLUMNS = Columns(("subject", "answer"), ("counterfactual",))
 
 
-def read_facts(path: Path) -> list[Fact]:
+def read_facts(path: Path, skip_bad_rows: bool = False) -> list[Fact]:
     """The facts of a file, each with its counterfactuals."""
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise PH3Error(f"it is over the limit of {MAX_BYTES:,} bytes; split it")
-        text = path.read_text(encoding="utf-8-sig")
-        if text.count("\n") > MAX_ROWS + 1:
-            raise PH3Error(f"it is over the limit of {MAX_ROWS:,} rows; split it")
-        is_json = path.suffix.lower() in (".jsonl", ".ndjson")
-        return _gather(_json_rows(text)) if is_json else from_csv(text)
-    except UnicodeDecodeError:
-        problem = 'it is not UTF-8 text; save it as "CSV UTF-8"'
-    except OSError as error:
-        problem = str(error.strerror)
-    except PH3Error as error:
-        problem = str(error)
-    raise PH3Error(f"Cannot read facts from {path}: {problem}.")
+    bad = BadRows(path, skip_bad_rows, "pass --skip-bad-rows")
+    with reading("facts", path):
+        return _gather(_with_lists(read_rows(path, COLUMNS, bad, MAX_CHARACTERS), bad), bad)
 
 
 def from_csv(text: str) -> list[Fact]:
-    return _gather(_rows(text))
+    """The inverse of `to_csv`. A name that looks like a list is a name here."""
+    bad = BadRows("facts_csv")
+    return _gather(table_rows(text, COLUMNS, bad), bad)
 
 
 def to_csv(facts: Iterable[Fact]) -> str:
     output = io.StringIO()
     writer = csv.writer(output, lineterminator="\n")
-    writer.writerow(COLUMNS)
+    writer.writerow(COLUMNS.required + COLUMNS.optional)
     for fact in facts:
         for index, answer in enumerate(fact.answers):
             false = () if index else fact.counterfactuals
@@ -58,129 +49,112 @@ def to_csv(facts: Iterable[Fact]) -> str:
     return output.getvalue()
 
 
-def _json_rows(text: str) -> Iterator[Row]:
-    for number, line in enumerate(text.split("\n"), 1):
-        if not line.strip():
+def _with_lists(rows: Iterable[Row], bad: BadRows) -> Iterator[Row]:
+    for number, cells in rows:
+        with bad.checking(number):
+            cells |= {column: as_list(cells[column]) for column in cells if column != "subject"}
+        yield number, cells
+
+
+def _names(cells: Mapping[str, object], column: str) -> list[str]:
+    """A cell's names: one for a subject, and otherwise any number, listed or separated by |."""
+    cell, is_single = cells.get(column), column == "subject"
+    names: list[str] = []
+    for value in cell if isinstance(cell, list) and not is_single else [cell]:
+        if value is None:
             continue
-        try:
-            record = json.loads(line, parse_int=str, parse_float=str, parse_constant=str)
-        except json.JSONDecodeError as error:
-            raise PH3Error(f"row {number} is not JSON ({error.msg})") from None
-        if not isinstance(record, dict):
-            raise PH3Error(f"row {number} is not a JSON object; write one fact a line")
-        yield number, dict(zip(_header(record, number), record.values(), strict=True))
+        if not isinstance(value, str):
+            raise PH3Error(f"{column} must be text{'' if is_single else ', or a list of texts'}")
+        if "\n" in value.strip():
+            raise PH3Error(f"{column} runs over several lines; is a quote left open?")
+        value = unicodedata.normalize("NFC", value)
+        parts = [value] if is_single else value.split("|")
+        names += (" ".join(part.split()) for part in parts if part.strip())
+    if any(len(name) > MAX_NAME for name in names):
+        raise PH3Error(f"{column} is over the limit of {MAX_NAME} characters")
+    matchable = list(filter(words, names))
+    # Wikidata lists a country's flag among its aliases. Nothing is lost with such an alias.
+    if matchable != names and not (column == "answer" and matchable):
+        name = next(name for name in names if name not in matchable)
+        raise PH3Error(f"{column} {name!r} has no letter or digit to match")
+    return matchable
 
 
-def _header(cells: Iterable[str], number: int) -> list[str]:
-    names = [cell.strip().lower() for cell in cells]
-    for column in COLUMNS:
-        if names.count(column) > 1:
-            raise PH3Error(f"row {number} has two columns named {column}; rename one")
-    for name in names:
-        if name not in COLUMNS and name.replace(" ", "").replace("-", "").startswith("counterf"):
-            raise PH3Error(f"row {number} has a column {name!r}; name it counterfactual")
-    return names
-
-
-def _rows(text: str) -> Iterator[Row]:
-    lines = io.StringIO(text).readlines()
-    start, delimiter, header = _find_header(lines)
-    # Strict, or a quote left open in a column that is ignored would swallow the rows after it.
-    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
-    end = start
-    try:
-        for cells in reader:
-            number, end = end + 1, start + reader.line_num
-            if any(cell.strip() for cell in cells[len(header) :]):
-                raise PH3Error(
-                    f"row {number} has more values than the header has columns; "
-                    f"put quotes around a value that holds {delimiter!r}"
-                )
-            if [cell.strip().lower() for cell in cells[: len(header)]] != header:
-                yield number, dict(zip(header, cells, strict=False))
-    except csv.Error as error:
-        raise PH3Error(f"row {end + 1}: {error}; a quote is open, or text follows it") from None
-
-
-def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
-    """The header's line number, delimiter and column names. A title may stand above it."""
-    for number, line in enumerate(islice(lines, 50), 1):
-        for delimiter in ",;\t":
-            cells = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True))
-            if {"subject", "answer"} <= {cell.strip().lower() for cell in cells}:
-                while not cells[-1].strip():
-                    cells.pop()
-                return number, delimiter, _header(cells, number)
-    raise PH3Error(
-        "no header row names the columns subject and answer, separated by commas, semicolons "
-        "or tabs (a JSON Lines file must end in .jsonl)"
-    )
-
-
-def _values(row: Row, column: str) -> list[str]:
-    """A cell's names: one for a subject, and any number, separated by |, otherwise."""
-    number, value = row[0], row[1].get(column)
-    if value is None:
-        return []
-    if not isinstance(value, str):
-        raise PH3Error(f"row {number}: {column} must be text, with | between names")
-    if "\n" in value.strip():
-        raise PH3Error(f"row {number}: {column} runs over several lines; is a quote left open?")
-    value = unicodedata.normalize("NFC", value)
-    parts = [value] if column == "subject" else value.split("|")
-    names = [" ".join(part.split()) for part in parts if part.strip()]
-    for name in names:
-        if len(name) > MAX_NAME:
-            raise PH3Error(f"row {number}: {column} is over the limit of {MAX_NAME} characters")
-        if not words(name):
-            raise PH3Error(f"row {number}: {column} {name!r} has no letter or digit to match")
-    return names
-
-
-def _gather(rows: Iterable[Row]) -> list[Fact]:
-    """Gather rows by subject, check them, and draw the counterfactuals that are not given."""
-    facts: dict[str, Fact] = {}
-    false_at: dict[tuple[str, str], int] = {}
-    for row in rows:
-        subject, answer, false = (_values(row, column) for column in COLUMNS)
-        if not any(str(value or "").strip() for value in row[1].values()):
-            continue
-        if not subject or not answer:
-            raise PH3Error(f"row {row[0]} has no {'answer' if subject else 'subject'}")
-        if subject_name(subject[0]) in map(words, answer + false):
-            raise PH3Error(
-                f"row {row[0]}: an answer is the subject itself, {subject[0]!r}, and cannot be "
-                "told from an echo of the question; leave the row out"
-            )
-        name = subject[0].casefold()
-        fact = facts.get(name, Fact(subject[0], ()))
-        facts[name] = fact = Fact(
-            fact.subject,
-            tuple(dict.fromkeys([*fact.answers, tuple(answer)])),
-            tuple(dict.fromkeys([*fact.counterfactuals, *false])),
+def _extended(fact: Fact, answer: list[str], false: list[str]) -> Fact:
+    """The fact with one more row's names."""
+    if not answer:
+        raise PH3Error("it has no answer")
+    if subject_name(fact.subject) in map(words, answer + false):
+        raise PH3Error(
+            f"an answer is the subject itself, {fact.subject!r}, and cannot be told from an echo "
+            "of the question; leave the row out"
         )
-        if sum(map(len, fact.answers)) + len(fact.counterfactuals) > MAX_NAMES:
-            raise PH3Error(f"row {row[0]}: {fact.subject!r} has over {MAX_NAMES:,} answers")
-        false_at.update({(fact.subject, counterfactual): row[0] for counterfactual in false})
+    answers = tuple(dict.fromkeys([*fact.answers, tuple(answer)]))
+    counterfactuals = tuple(dict.fromkeys([*fact.counterfactuals, *false]))
+    if sum(map(len, answers)) + len(counterfactuals) > MAX_NAMES:
+        raise PH3Error(f"{fact.subject!r} has over {MAX_NAMES:,} answers")
+    return Fact(fact.subject, answers, counterfactuals)
+
+
+# For each subject, in lower case: the numbers of its rows, and the counterfactuals that each gives.
+_Origins = dict[str, dict[int, list[str]]]
+
+
+def _by_subject(rows: Iterable[Row], bad: BadRows) -> tuple[list[Fact], _Origins]:
+    facts: dict[str, Fact] = {}
+    origins: _Origins = defaultdict(dict)
+    for count, (number, cells) in enumerate(rows, 1):
+        if count > MAX_ROWS:
+            raise PH3Error(f"it is over the limit of {MAX_ROWS:,} rows; split it")
+        with bad.checking(number):
+            if not (subject := _names(cells, "subject")):
+                raise PH3Error("it has no subject")
+            name = subject[0].casefold()
+            origins[name][number] = []
+            answer, false = _names(cells, "answer"), _names(cells, "counterfactual")
+            facts[name] = _extended(facts.get(name, Fact(subject[0], ())), answer, false)
+            origins[name][number] = false
+    return list(facts.values()), origins
+
+
+def _gather(rows: Iterable[Row], bad: BadRows) -> list[Fact]:
+    """Gather rows by subject, check them, and draw the counterfactuals that are not given."""
+    facts, origins = _by_subject(rows, bad)
+    # Again after any fact is left out, so that the result is that of a file without its rows.
+    while True:
+        key = AnswerKey(facts)
+        drawn = [_with_counterfactuals(f, key, origins[f.subject.casefold()], bad) for f in facts]
+        good = [f for f in facts if bad.problems.keys().isdisjoint(origins[f.subject.casefold()])]
+        bad.refuse_unless_skipping(any_good=bool(good))
+        if len(good) == len(facts):
+            break
+        # With only some of its true answers, a subject's right outputs would be judged wrong.
+        for fact in set(facts).difference(good):
+            for number in origins[fact.subject.casefold()]:
+                bad.add(number, f"another row of {fact.subject!r} is bad")
+        facts = good
     if not facts:
         raise PH3Error("it holds no facts")
-    key = AnswerKey(list(facts.values()))
-    return [_with_counterfactuals(fact, key, false_at) for fact in facts.values()]
+    bad.report_skipped()
+    return drawn
 
 
 def _with_counterfactuals(
-    fact: Fact, key: AnswerKey, false_at: Mapping[tuple[str, str], int]
+    fact: Fact, key: AnswerKey, rows: Mapping[int, list[str]], bad: BadRows
 ) -> Fact:
-    for name in fact.counterfactuals:
-        if key.is_true(fact, words(name)):
-            raise PH3Error(
-                f"row {false_at[fact.subject, name]}: the counterfactual {name!r} is a true "
-                f"answer for {fact.subject!r}; give a false one"
-            )
+    for number, names in rows.items():
+        for name in names:
+            if key.is_true(fact, words(name)):
+                bad.add(
+                    number,
+                    f"the counterfactual {name!r} is a true answer for {fact.subject!r}; "
+                    "give a false one",
+                )
     false = fact.counterfactuals or key.counterfactuals(fact, DRAWN)
     if not false:
-        raise PH3Error(
+        bad.add(
+            min(rows),
             f"no other row has an answer that is false for {fact.subject!r}; "
-            "give it a counterfactual"
+            "give it a counterfactual",
         )
     return replace(fact, counterfactuals=tuple(false))

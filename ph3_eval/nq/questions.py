@@ -1,37 +1,58 @@
 """Questions with passages, read from a retriever's output in the DPR or FiD shape."""
 
-import gzip
 import hashlib
-import json
-import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Annotated
 
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, field_validator
 
 from ph3_eval.conflicts.text import holds, words
-from ph3_eval.errors import PH3Error, describe
+from ph3_eval.errors import PH3Error
+from ph3_eval.reading.bad_rows import BadRows
+from ph3_eval.reading.columns import Columns
+from ph3_eval.reading.rows import read_rows, reading
 
 PASSAGES = 5
 SIZES = {"test": 1000, "dev": 500}
+_QUESTION = Columns(("question", "answers", "ctxs"))
+_PASSAGE = Columns(("text",), ("title", "has_answer"), (("hasanswer", "has_answer"),))
 
 
 class _Record(BaseModel):
-    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(frozen=True)
 
 
 class Passage(_Record):
     title: str | None = None
     text: str
-    has_answer: bool | None = Field(None, validation_alias=AliasChoices("has_answer", "hasanswer"))
+    has_answer: bool | None = None
+
+    @field_validator("has_answer", mode="before")
+    @classmethod
+    def _from_float(cls, value: object) -> object:
+        """pandas writes 1.0 for true in a column that has gaps."""
+        return value.removesuffix(".0") if isinstance(value, str) else value
 
 
 class Question(_Record):
-    question: Annotated[str, Field(min_length=1)]
-    answers: Annotated[list[str], Field(min_length=1)]
+    question: str
+    answers: list[str]
     ctxs: list[Passage]
     """Best first."""
+
+    @field_validator("question", "answers")
+    @classmethod
+    def _is_not_blank(cls, value: str | list[str]) -> str | list[str]:
+        if not "".join(value).strip():
+            raise ValueError("it is empty")
+        return value
+
+    @field_validator("ctxs", mode="before")
+    @classmethod
+    def _best(cls, value: object) -> object:
+        if not isinstance(value, list):
+            return value
+        return [_PASSAGE.pick(p) if isinstance(p, dict) else p for p in value[:PASSAGES]]
 
     def is_relevant(self, passage: Passage) -> bool:
         """As the file says or, where it does not, whether an answer's words stand in the text."""
@@ -41,35 +62,19 @@ class Question(_Record):
         return any(holds(text, words(answer)) for answer in self.answers)
 
 
-def _records(text: str) -> Iterator[tuple[str, object]]:
-    if text.lstrip().startswith("["):
-        yield from ((f"record {i}", record) for i, record in enumerate(json.loads(text), 1))
-        return
-    for number, line in enumerate(text.split("\n"), 1):
-        try:
-            if line.strip():
-                yield f"line {number}", json.loads(line)
-        except json.JSONDecodeError as error:
-            raise ValueError(f"line {number} is not JSON ({error.msg})") from None
-
-
-def read_questions(path: Path) -> list[Question]:
+def read_questions(path: Path, skip_bad_rows: bool = False) -> list[Question]:
     """Read JSON or JSON Lines, gzipped if the name ends in .gz."""
-    questions, place = [], ""
-    try:
-        data = path.read_bytes()
-        text = (gzip.decompress(data) if path.suffix.lower() == ".gz" else data).decode("utf-8-sig")
-        for place, record in _records(text):  # noqa: B007  The handler names the place.
-            question = Question.model_validate(record)
-            questions.append(question.model_copy(update={"ctxs": question.ctxs[:PASSAGES]}))
-        return questions
-    except ValidationError as error:
-        problem = f"{place}: {describe(error)}"
-    except UnicodeDecodeError:
-        problem = "it is not UTF-8 text (a gzipped file's name must end in .gz)"
-    except (OSError, EOFError, ValueError, zlib.error) as error:
-        problem = str(error)
-    raise PH3Error(f"Cannot read questions from {path}: {problem}.")
+    bad = BadRows(path, skip_bad_rows, "set skip_bad_rows to true beside nq_file")
+    questions = []
+    with reading("questions", path):
+        for number, values in read_rows(path, _QUESTION, bad):
+            with bad.checking(number):
+                questions.append(Question.model_validate(values))
+        bad.refuse_unless_skipping(any_good=bool(questions))
+        if not questions:
+            raise PH3Error("it holds no questions")
+    bad.report_skipped()
+    return questions
 
 
 def in_split(questions: Iterable[str], split: str) -> list[str]:
