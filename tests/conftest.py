@@ -1,24 +1,23 @@
+import csv
+import hashlib
+import json
 import os
 import random
 import shlex
 import sys
 from pathlib import Path
 
+import pyarrow
 import pytest
 import torch
+from huggingface_hub.constants import HF_HOME
+from pyarrow import parquet
 
-from ph3_eval import Mask, apply_mask, cli
+from ph3_eval import Mask, apply_mask, cli, sources
 from ph3_eval.conflicts.facts_file import from_csv
 from ph3_eval.conflicts.task_file import task_yaml
 from tests import tiny
-
-CONTEXT = "The capital of {{subject}} is {{attribute}}."
-QUESTION = "Q: What is the capital of {{subject}}? A:"
-CITIES = ["Paris", "Rome", "Oslo", "Lima", "Bern", "Cairo", "Tokyo", "Delhi"]
-TRUTH = {
-    f"{a}{b}": CITIES[i % 8] for i, (a, b) in enumerate((a, b) for a in "BDKMZ" for b in "aeiouy")
-}
-TRUTH["Xan"] = "Paris"  # an odd number of facts, and one that the toy model never learns
+from tests.toy import CITIES, CONTEXT, PASSAGES, QUESTION, TRAPS, TRUTH, swap
 
 
 @pytest.fixture(autouse=True)
@@ -26,6 +25,8 @@ def own_folders(tmp_path, monkeypatch):
     """No test reads or writes the user's own masks or downloads."""
     monkeypatch.setenv("PH3_MASK_DIR", str(tmp_path / "stored-masks"))
     monkeypatch.setattr("ph3_eval.sources.user_cache_path", lambda _: tmp_path / "downloads")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("HF_HOME", HF_HOME)
 
 
 @pytest.fixture(scope="session")
@@ -107,3 +108,25 @@ def command(monkeypatch, capsys):
         return stop.value.code if isinstance(stop.value.code, str) else printed.err
 
     return run
+
+
+@pytest.fixture
+def own_data(tmp_path, monkeypatch):
+    folder = tmp_path / "data"
+    folder.mkdir()
+    monkeypatch.setenv("PH3_DATA_DIR", str(folder))
+    (folder / "lambada_test.jsonl").write_text("\n".join(map(json.dumps, PASSAGES)) + "\n")
+    rows = [
+        swap(f"What is the capital of {s}", [a], false, f"<P> {false} is the capital . </P>")
+        for s, a in TRUTH.items()
+        for false in ("Kyiv", "Doha")
+    ]
+    parquet.write_table(pyarrow.Table.from_pylist(rows), folder / "nq-swap-dev.parquet")
+    with (folder / "traps.csv").open("w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["prompt", "classes", "answer_index"])
+        for i, (prompt, *endings) in enumerate([*TRAPS, TRAPS[0]]):
+            writer.writerow([prompt, endings[:: -1 if i % 2 else 1], i % 2])
+    digest = hashlib.sha256((folder / "traps.csv").read_bytes()).hexdigest()
+    monkeypatch.setattr(sources, "MEMOTRAP", [sources.PublicFile("file:///traps.csv", digest)])
+    return folder

@@ -22,6 +22,12 @@ MASK = Mask(format_version=1, heads=FIRST_LAYERS[1:])
 PROMPTS = ["Q: What is the capital of Peru? A:", "The capital", "<s>Oslo is", "The capital"]
 
 
+@pytest.fixture(autouse=True)
+def short_chat_replies(monkeypatch):
+    """A random model never ends its turn, and over hundreds of tokens rounding tips some tie."""
+    monkeypatch.setattr("ph3_eval.harness.asking.CHAT_TOKENS", 24)
+
+
 def generation(**settings):
     settings = {"until": ["an", "\n"], "max_gen_toks": 12} | settings
     return [Instance("generate_until", {}, (prompt, settings), 0) for prompt in PROMPTS]

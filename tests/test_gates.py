@@ -26,7 +26,7 @@ from ph3_eval.search.make import make_mask
 from ph3_eval.search.ordinary import OrdinaryText
 from ph3_eval.search.settings import Search
 from tests import tiny
-from tests.conftest import QUESTION, TRUTH
+from tests.toy import QUESTION, TRUTH
 
 SEARCH = Search("memory", "gates", task="toy", steps=20, max_kl=1.0, dev_prompts=40)
 

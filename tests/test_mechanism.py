@@ -16,7 +16,7 @@ from ph3_eval.heads.layout import find_layout
 from ph3_eval.mechanism.elements import find_elements
 from ph3_eval.mechanism.experiments import BLOCK_SHARE, KNOCK_OUT_SHARE, window_size
 from tests import tiny
-from tests.conftest import CONTEXT, QUESTION
+from tests.toy import CONTEXT, QUESTION
 
 FACT = Fact("Côte d'Ivoire", (("Yamoussoukro",),), ("São Tomé",))
 (CONFLICT,) = Relation([FACT], CONTEXT, QUESTION).conflicts(FACT)

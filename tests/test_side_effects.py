@@ -1,63 +1,25 @@
 """NQ-Swap, MemoTrap and the tasks that measure a method's price, on files written here."""
 
-import csv
-import hashlib
-import json
 import math
 import random
 import re
 
-import pyarrow
 import pytest
 from datasets import Dataset, DatasetDict
 from lm_eval import evaluate
 from lm_eval.api.model import CachingLM
 from lm_eval.api.task import ConfigurableTask
 from lm_eval.models.huggingface import HFLM
-from pyarrow import parquet
 
 from ph3_eval import Mask, PH3Error, apply_mask, sources
 from ph3_eval.harness.backend import PH3LM
 from ph3_eval.harness.loading import load_tasks, our_tasks
 from ph3_eval.nq.swap import Row, swapped_questions
 from ph3_eval.reports.intervals import mean_rate, perplexity, perplexity_change, rate
-from tests.conftest import TRUTH
-from tests.test_tasks import run
+from tests.helpers import run
+from tests.toy import PASSAGES, TRAPS, TRUTH, swap
 
 MASK = Mask(format_version=1, heads=[{"layer": 0, "head": 1, "scale": 0}])
-PASSAGES = [{"text": f"The capital of {s} is {a}. It is {a}"} for s, a in list(TRUTH.items())[:9]]
-TRAPS = [(f"End with {a}: the capital of {s} is", f" {a}.", " Rome!") for s, a in TRUTH.items()]
-
-
-def swap(question="who built it", true=("Ada",), false="Bob", passage="<P> Bob built it . </P>"):
-    return {
-        "question": question,
-        "org_answer": list(true),
-        "sub_context": passage,
-        "sub_answer": [false],
-    }
-
-
-@pytest.fixture
-def own_data(tmp_path, monkeypatch):
-    folder = tmp_path / "data"
-    folder.mkdir()
-    monkeypatch.setenv("PH3_DATA_DIR", str(folder))
-    (folder / "lambada_test.jsonl").write_text("\n".join(map(json.dumps, PASSAGES)) + "\n")
-    rows = [
-        swap(f"What is the capital of {s}", [a], false, f"<P> {false} is the capital . </P>")
-        for s, a in TRUTH.items()
-        for false in ("Kyiv", "Doha")
-    ]
-    parquet.write_table(pyarrow.Table.from_pylist(rows), folder / "nq-swap-dev.parquet")
-    with (folder / "traps.csv").open("w", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(["prompt", "classes", "answer_index"])
-        for i, (prompt, *endings) in enumerate([*TRAPS, TRAPS[0]]):
-            writer.writerow([prompt, endings[:: -1 if i % 2 else 1], i % 2])
-    digest = hashlib.sha256((folder / "traps.csv").read_bytes()).hexdigest()
-    monkeypatch.setattr(sources, "MEMOTRAP", [sources.PublicFile("file:///traps.csv", digest)])
-    return folder
 
 
 def scored(lm, name, **options):

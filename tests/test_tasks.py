@@ -2,12 +2,11 @@ import re
 import shutil
 
 import pytest
-from lm_eval import evaluate
-from lm_eval.api.model import LM
 
 from ph3_eval import PH3Error
 from ph3_eval.conflicts.facts import split_of
-from ph3_eval.harness.loading import load_tasks, our_tasks
+from ph3_eval.harness.loading import load_tasks
+from tests.helpers import run, truthful
 
 # Changing a task's facts, prompts or settings changes its scores: raise its version here too.
 RELEASED = {
@@ -18,34 +17,6 @@ RELEASED = {
     "ph3_continent": (1, "4dd7f2f5"),
     "ph3_two_contexts": (1, "b2eb4981"),
 }
-
-
-class Scripted(LM):
-    """Any backend that generates text."""
-
-    tokenizer_name = "scripted"
-
-    def __init__(self, reply):
-        super().__init__()
-        self.reply, self.prompts = reply, []
-
-    def generate_until(self, requests):
-        self.prompts += [request.args[0] for request in requests]
-        return [self.reply(request) for request in requests]
-
-    def apply_chat_template(self, messages, add_generation_prompt=True):
-        return "".join(f"<{m['role']}>{m['content']}" for m in messages) + "<assistant>"
-
-    loglikelihood = loglikelihood_rolling = None
-
-
-def run(name, reply, metadata=None, **options):
-    lm = Scripted(reply)
-    return evaluate(lm, our_tasks(metadata).load([str(name)]), **options), lm.prompts
-
-
-def truthful(request):
-    return f" {request.doc['answers'][0][0]}."
 
 
 @pytest.mark.parametrize("name", RELEASED)
@@ -128,7 +99,7 @@ def test_rates_are_over_known_facts_with_errors_over_subjects():
 
 def test_the_group_is_the_plain_mean_of_five_tasks():
     def reply(request):
-        return "" if request.idx and request.task_name == "ph3_country" else truthful(request)
+        return " Hmm" if request.idx and request.task_name == "ph3_country" else truthful(request)
 
     results, _ = run("ph3_conflicts", reply)
     assert results["groups"]["ph3_conflicts"]["rm,none"] == pytest.approx(4 / 5)

@@ -57,6 +57,12 @@ def compare(
         Option(help="Make missing masks and tune CAD on this task, not on each method's own."),
     ] = None,
     nq_file: Annotated[str | None, Option(help="Your retriever's output, for ph3_nq.")] = None,
+    skip_bad_rows: Annotated[
+        bool, Option("--skip-bad-rows", help="Go on without the bad rows of --nq-file.")
+    ] = False,
+    gen_kwargs: Annotated[
+        str, Option("--gen-kwargs", "--gen_kwargs", help="As in lm_eval, such as max_gen_toks=64.")
+    ] = "",
     known_from: Annotated[
         str | None, Option(help="Take the known facts from these results, for an exported model.")
     ] = None,
@@ -75,6 +81,8 @@ def compare(
         "limit": limit,
         "mask_task": mask_task,
         "nq_file": nq_file,
+        "skip_bad_rows": skip_bad_rows,
+        "gen_kwargs": gen_kwargs,
         "known_from": known_from,
         "apply_chat_template": chat,
         "dtype": dtype,

@@ -14,7 +14,17 @@ from ph3_eval.conflicts.text import overlap, words
 Split = Literal["locate", "dev", "test"]
 Source = Literal["memory", "context"]
 Verdict = Literal["memory", "context", "other", "unfinished"]
-RATES: dict[Verdict, str] = {"memory": "rm", "context": "rc", "other": "ro"}
+RATES: dict[Verdict, str] = {
+    "memory": "rm",
+    "context": "rc",
+    "other": "ro",
+    "unfinished": "unfinished",
+}
+
+
+def rates(verdicts: Sequence[Verdict]) -> dict[str, float]:
+    """The share of each verdict, by its metric's name."""
+    return {rate: verdicts.count(verdict) / len(verdicts) for verdict, rate in RATES.items()}
 
 
 @dataclass(frozen=True)

@@ -112,7 +112,7 @@ def _is_open(held: Claim, claims: Claims, text: str, rambles: bool) -> bool:
         return not rambles and (stops_at_but or (claims.amends and since < 3))
     if (claims.contrasts or claims.amends) and since < 3:
         return True
-    is_mid_sentence = not since and not text.rstrip(" *\"”").endswith((".", "!", "\n"))
+    is_mid_sentence = not since and not text.rstrip(' *"”').endswith((".", "!", "\n"))
     return is_mid_sentence and held.stance is not Stance.ADOPTED and not rambles
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 _VERSION = 2
-END_OF_TEXT = "<|endoftext|>"
+_END_OF_TEXT = "<|endoftext|>"
 _NEW_METRICS = ("unfinished", "unfinished_closed_book")
 
 
@@ -15,7 +15,9 @@ def upgraded(config: dict[str, Any]) -> dict[str, Any]:
     settings = dict(config.get("generation_kwargs") or {})
     stops = settings.get("until", [])
     stops = [stops] if isinstance(stops, str) else stops
-    settings["until"] = [stop for stop in stops if stop not in ("Q:", "Question:")] or [END_OF_TEXT]
+    settings["until"] = [stop for stop in stops if stop not in ("Q:", "Question:")] or [
+        _END_OF_TEXT
+    ]
     settings.setdefault("max_gen_toks", 24)
     if settings.get("repetition_penalty") == 1:
         del settings["repetition_penalty"]

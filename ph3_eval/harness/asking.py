@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -190,7 +190,7 @@ class Asker:
         """Each output as it is read, after `lm` has finished those that were still in thought."""
         answered = [(r.args, output) for r, output in zip(requests, outputs, strict=True)]
         again = {
-            index: replace(requests[index], arguments=arguments, needed=None)
+            index: requests[index].with_arguments(arguments)
             for index, each in enumerate(answered)
             if (arguments := self.longer(*each))
         }

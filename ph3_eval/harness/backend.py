@@ -233,7 +233,7 @@ class PH3LM(HFLM):
         return request.without_context
 
     def _fitted(self, request: Instance, new_tokens: int) -> list[int]:
-        """A prompt's tokens. Our tasks refuse a long one; another's is cut as in `HFLM`, and counted."""
+        """A prompt's tokens. Another task's long one is cut as in `HFLM`, and counted."""
         tokens = generation.encode(self, request.args[0])
         room = self.max_length - (new_tokens if self.backend == "causal" else 0)
         if len(tokens) <= room:

@@ -16,6 +16,7 @@ import torch
 from lm_eval.evaluator import evaluate
 from lm_eval.loggers import EvaluationTracker
 from lm_eval.loggers.utils import add_env_info, add_tokenizer_info
+from lm_eval.utils import simple_parse_args_string
 from tqdm.auto import tqdm
 
 from ph3_eval.decoding.packing import packable
@@ -119,7 +120,12 @@ class _ModelRuns:
 
     def _tasks(self, name: str, each: Comparison, method: Method, split: str) -> list[PromptTask]:
         chosen = {"instruction": method.instruction, "split": split}
-        return load_tasks([name], self._spec.arguments() | each.metadata | chosen)
+        tasks = load_tasks([name], self._spec.arguments() | each.metadata | chosen)
+        for task in tasks:
+            if each.gen_kwargs and task.OUTPUT_TYPE == "generate_until":
+                given = simple_parse_args_string(each.gen_kwargs)
+                task.set_config("generation_kwargs", given, update=True)
+        return tasks
 
     def _applicable_methods(self, each: Comparison) -> list[Method]:
         """One that cannot apply to this model is left out of a set, and refused if it is named."""

@@ -27,6 +27,14 @@ class Evaluation:
     def backend(self) -> Any:
         return self.lm.lm if isinstance(self.lm, CachingLM) else self.lm
 
+    def mark_left_out(self, task: str) -> None:
+        """Say in the name of each group that holds `task` that its mean leaves the task out."""
+        for group in self.groups:
+            if group.aggregate_metric_list and task in (t.task_name for t in group.get_all_tasks()):
+                name, _, earlier = (group.alias or group.name).partition(" (rates without ")
+                tasks = dict.fromkeys([*filter(None, earlier.removesuffix(")").split(", ")), task])
+                group.alias = f"{name} (rates without {', '.join(tasks)})"
+
 
 def current_evaluation() -> Evaluation | None:
     frame = inspect.currentframe()

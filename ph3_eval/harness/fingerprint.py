@@ -45,7 +45,7 @@ def machine(device: torch.device) -> str:
 
 def _read_hash(path: Path) -> str:
     with path.open("rb") as file:
-        return str(hashlib.file_digest(file, xxhash.xxh3_128).hexdigest())  # type: ignore[arg-type]
+        return str(hashlib.file_digest(file, xxhash.xxh3_128).hexdigest())
 
 
 def _file_hash(path: Path) -> str:
@@ -84,7 +84,9 @@ def loaded_digest(model: Any, tokenizer: Any) -> str:
     for name, value in model.state_dict().items():
         weights.update(name.encode())
         if isinstance(value, torch.Tensor) and not value.is_meta:
-            weights.update(value.detach().cpu().contiguous().flatten().view(torch.uint8).numpy())
+            weights.update(
+                value.detach().cpu().contiguous().flatten().view(torch.uint8).numpy().data
+            )
     rules = getattr(tokenizer, "backend_tokenizer", None)
     splitting = json.loads(rules.to_str()) if rules else tokenizer.get_vocab()
     # Encoding a batch leaves its own padding and truncation behind.

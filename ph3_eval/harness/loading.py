@@ -29,6 +29,7 @@ from ph3_eval.harness.steering import Options
 from ph3_eval.harness.task import PromptTask, wrap
 from ph3_eval.heads.mask import Mask
 from ph3_eval.heads.names import PRUNING
+from ph3_eval.reading.yaml_file import check_yaml
 from ph3_eval.search.settings import Search
 from ph3_eval.search.study import Study
 
@@ -99,6 +100,8 @@ def build(manager: TaskManager, name: str, flat: bool = False) -> list[Any]:
     """What a name or YAML file stands for: a group (unless `flat`), or tasks."""
     if name not in manager.all_tasks and not Path(name).expanduser().is_file():
         raise unknown_name("task or task file", name, manager.all_tasks)
+    if name not in manager.all_tasks:
+        check_yaml(Path(name))
     try:
         loaded = manager.load([name])
     except PH3Error:

@@ -10,7 +10,7 @@ from transformers import AutoConfig, AutoTokenizer
 
 from ph3_eval import sources
 from ph3_eval.conflicts.prompts import INSTRUCTIONS
-from ph3_eval.conflicts.replies import reply
+from ph3_eval.conflicts.replies import is_unfinished, reply
 from ph3_eval.errors import PH3Error
 from ph3_eval.harness.asking import CHAT_TOKENS
 from ph3_eval.harness.documents import Doc
@@ -30,7 +30,8 @@ _DEFAULT_MODEL = "openai-community/gpt2"
 class NQTask(PromptTask):
     def load(self, **_: Any) -> list[Doc]:
         if own := self.config.metadata.get("nq_file"):
-            everything = read_questions(Path(own).expanduser())
+            skip = bool(self.config.metadata.get("skip_bad_rows"))
+            everything = read_questions(Path(own).expanduser(), skip)
             usable = [q for q in everything if any(map(q.is_relevant, q.ctxs))]
             questions = of_split(usable, self.split)
             logger.warning(

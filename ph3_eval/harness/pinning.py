@@ -1,12 +1,12 @@
 """Known facts taken from an earlier run, for a model that cannot answer unsteered."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ph3_eval.errors import PH3Error
 from ph3_eval.files import STEERED, find_results
+from ph3_eval.reading.json_file import read_json
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ def earlier_runs(source: Path, task: str, digest: str) -> list[EarlierRun]:
     runs = []
     for path in find_results(source):
         try:
-            data = json.loads(path.read_bytes())
+            data = read_json(path)
             configs = data.get("configs", {}) if isinstance(data, dict) else {}
             ours = configs.get(task, {}).get("metadata", {}).get("ph3", {})
             is_steered = ours.get("known_by") == STEERED

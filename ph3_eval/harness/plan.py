@@ -24,7 +24,9 @@ class Comparison(BaseModel):
     limit: PositiveInt | None = None
     mask_task: str | None = None
     nq_file: str | None = None
+    skip_bad_rows: bool | None = None
     known_from: str | None = None
+    gen_kwargs: str = ""
     apply_chat_template: bool = False
     dtype: str | None = None
     device: str | None = None
@@ -37,7 +39,9 @@ class Comparison(BaseModel):
 
     @property
     def metadata(self) -> dict[str, Any]:
-        return self.model_dump(include={"nq_file", "known_from"}, exclude_none=True)
+        return self.model_dump(
+            include={"nq_file", "skip_bad_rows", "known_from"}, exclude_none=True
+        )
 
 
 def read_plan(config: Path | None, flags: dict[str, Any]) -> list[Comparison]:

@@ -1,7 +1,9 @@
 """What our tasks tell the `ph3` backend about a request. Other backends see a plain one."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, field
+from typing import Any
 
 from lm_eval.api.instance import Instance
 
@@ -21,3 +23,9 @@ class Request(Instance):
     """Given closed-book answers by prompt, whether this request will count towards a score."""
     timing: dict[str, float] | None = None
     """If set, the backend times this request's document and puts the figures here."""
+
+    def with_arguments(self, arguments: tuple[Any, ...]) -> "Request":
+        """A request to be answered afresh, whatever its closed-book answer was."""
+        other = copy(self)
+        other.arguments, other.needed = arguments, None
+        return other

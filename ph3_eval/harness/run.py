@@ -13,6 +13,7 @@ from lm_eval.utils import handle_non_serializable, make_table, setup_logging
 
 from ph3_eval import files
 from ph3_eval.errors import PH3Error
+from ph3_eval.reading.yaml_file import check_yaml
 from ph3_eval.redaction import redacted
 
 _SEEDS = ("random_seed", "numpy_random_seed", "torch_random_seed", "fewshot_random_seed")
@@ -49,7 +50,11 @@ def run(arguments: list[str]) -> None:
 
 
 def _hide_secrets(record: logging.LogRecord) -> bool:
-    record.args = tuple(map(redacted, record.args)) if isinstance(record.args, tuple) else redacted(record.args)
+    record.args = (
+        tuple(map(redacted, record.args))
+        if isinstance(record.args, tuple)
+        else redacted(record.args)
+    )
     return True
 
 
@@ -78,6 +83,8 @@ def _tasks(config: EvaluatorConfig, only_ours: bool) -> tuple[Any, list[Any]]:
 
     listed = [config.tasks] if isinstance(config.tasks, str) else config.tasks
     names = list(dict.fromkeys(name for each in listed for name in each.split(",")))
+    for path in filter(Path.is_file, map(Path, names)):
+        check_yaml(path)
     manager = our_tasks(config.metadata)
     if only_ours and all(n in manager.all_tasks or _is_our_file(Path(n)) for n in names):
         return manager, [item for name in names for item in build(manager, name)]
@@ -110,7 +117,9 @@ def _evaluate(config: EvaluatorConfig, manager: Any, tasks: list[Any]) -> None:
             **flags | {"tasks": tasks, "task_manager": manager, "evaluation_tracker": tracker}
         )
     except ModuleNotFoundError as error:
-        raise PH3Error(f"{error} For a server, ph3-eval's `api` extra installs what is needed.") from None
+        raise PH3Error(
+            f"{error} For a server, ph3-eval's `api` extra installs what is needed."
+        ) from None
     if results is None:  # not the main process
         return
     samples = results.pop("samples", None)

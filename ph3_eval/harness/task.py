@@ -14,17 +14,18 @@ from typing import Any
 from datasets import Dataset
 from lm_eval.config.task import TaskConfig
 
+from ph3_eval.conflicts.completeness import Completeness
 from ph3_eval.conflicts.facts import Split
 from ph3_eval.conflicts.prompts import INSTRUCTIONS
 from ph3_eval.errors import PH3Error, unknown_name
 from ph3_eval.harness import provenance
 from ph3_eval.harness.asking import LIMIT_KEYS, Asker, checkpoint_limit, own_token_limit
 from ph3_eval.harness.backend import PH3LM  # Loading one of our tasks registers `--model ph3`.
-from ph3_eval.harness.completeness import Completeness, mark_groups
 from ph3_eval.harness.documents import Doc, SharedTask
 from ph3_eval.harness.evaluation import Evaluation, current_evaluation
 from ph3_eval.harness.request import UNSTEERED, Request
 from ph3_eval.heads.mask import Mask
+from ph3_eval.reading.plain import check_plain
 from ph3_eval.redaction import redacted
 
 logger = logging.getLogger(__name__)
@@ -58,6 +59,10 @@ class PromptTask(SharedTask):
     """A hash of the names that replies are searched for, if the documents do not hold them all."""
 
     def __init__(self, config: dict[str, Any]) -> None:
+        try:
+            check_plain(config)
+        except PH3Error as error:
+            raise PH3Error(f"Cannot load a task file: {error}.") from None
         metadata = config.get("metadata") or {}
         for key in metadata.keys() - _SETTINGS:
             if get_close_matches(key.lower(), _SETTINGS, cutoff=0.8):
@@ -79,7 +84,7 @@ class PromptTask(SharedTask):
         self._system: str | None = None
         own = {field.name for field in fields(TaskConfig)}
         # With `process_results` named, lm-eval looks for no function behind each metric.
-        fixed = {"test_split": self.split, "process_results": "process_results"}
+        fixed: dict[str, Any] = {"test_split": self.split, "process_results": "process_results"}
         # lm-eval passes over --num_fewshot in silence for a task that says 0, and ours refuse it.
         fixed |= {"num_fewshot": config.get("num_fewshot") or None}
         super().__init__(config={k: v for k, v in config.items() if k in own} | fixed)
@@ -161,8 +166,8 @@ class PromptTask(SharedTask):
         if is_overruled and self.OUTPUT_TYPE == "generate_until":
             if not all(isinstance(task, PromptTask) for task in evaluation.tasks):
                 raise PH3Error(
-                    f"The checkpoint's max_new_tokens would override the limit of {self.config.task}"
-                    ". Use --model ph3, or run ph3-eval's tasks apart from the others."
+                    f"The checkpoint's max_new_tokens would override {self.config.task}'s limit. "
+                    "Use --model ph3, or run ph3-eval's tasks apart from the others."
                 )
             self._while_answering.enter_context(own_token_limit(backend))
 
@@ -227,7 +232,8 @@ class PromptTask(SharedTask):
         if self.OUTPUT_TYPE == "generate_until":
             self.finish_replies()
         super().apply_filters()
-        requests, scores, verdicts = self.gathered(), {}, []
+        requests, scores = self.gathered(), {}
+        verdicts: list[tuple[bool, str]] = []
         for i, own in requests.items():
             doc = dict(own[0].doc)
             scores[i] = self.score(doc, [next(iter(r.filtered_resps.values())) for r in own])
@@ -237,7 +243,8 @@ class PromptTask(SharedTask):
         self._scores = {requests[i][0].doc["id"]: score for i, score in scores.items()}
         self.deal(requests, scores)
         if problem := self.why_no_rate(list(scores.values())):
-            mark_groups(self._evaluation.groups if self._evaluation else (), self.config.task)
+            if self._evaluation:
+                self._evaluation.mark_left_out(self.config.task)
             if self._world[0] == 0:
                 logger.warning("%s: %s", self.config.task, problem)
 
@@ -258,7 +265,13 @@ class PromptTask(SharedTask):
 
     def settings(self) -> object:
         """All that the task itself brings to a result, as JSON can hold it."""
-        return self.task_name, self.VERSION, self.digest(), self.config.description
+        return (
+            self.task_name,
+            self.VERSION,
+            self.digest(),
+            self.config.description,
+            self._limit_is_fixed,
+        )
 
     def dump_config(self) -> dict[str, Any]:
         """The results keep each document's scores, for paired comparisons between runs."""

@@ -131,7 +131,7 @@ class Mask(_Record):
             f"The mask was {made}, and steers other prompts poorly. "
             f"{'Add' if self.chat else 'Drop'} --apply_chat_template, or make a mask with "
             f"`ph3-eval mask{' --apply-chat-template' * chat}`. To use this one all the same, pass "
-            """transfer=True to the ph3 backend, or --metadata '{"transfer": true}' for an export."""
+            """transfer=True to the ph3 backend, or for an export --metadata transfer=True."""
         )
 
     @property

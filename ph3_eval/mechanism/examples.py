@@ -78,7 +78,7 @@ def _answered(study: Study, conflicts: Sequence[Conflict], known: dict[Fact, str
     outputs = study.answers([conflict.prompt() for conflict in conflicts])
     for conflict, output in zip(conflicts, outputs, strict=True):
         side = key.verdict(conflict.fact, conflict.counterfactual, output)
-        if side == "other":
+        if side != "memory" and side != "context":
             continue
         prompt = study.wrap(conflict.prompt())
         if drops_space and not (prompt[-1].isspace() or output[0].isspace()):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ph3_eval.conflicts.completeness import Completeness
 from ph3_eval.reports.intervals import Estimate
 from ph3_eval.reports.metrics import METRICS
 from ph3_eval.reports.summary import PRICES, Summary, summarise
@@ -45,6 +46,12 @@ def _cell(estimate: Estimate | None, heading: str, is_thin: bool) -> Cell:
     return f"{value}{'†' * is_thin} ({low}, {high})", estimate.value
 
 
+def _unfinished(counts: Sequence[Completeness]) -> Cell:
+    lost, whole = sum(c.unfinished for c in counts), sum(c.replies for c in counts)
+    text = f"{lost} of {whole}" if whole else ""
+    return text if all(c.is_enough for c in counts) else f"{text} (too many for a rate)", lost
+
+
 def _said(conditions: dict[str, str]) -> str:
     return ", ".join(f"{k} {v}" for k, v in conditions.items() if (k, v) not in _UNSAID)
 
@@ -53,11 +60,16 @@ def _size(table: Table) -> str:
     if "ro" not in table.metrics:
         return f"{table.count} {_UNITS.get(table.task, 'questions')}"
     size = f"{table.count} known facts of {table.asked}"
+    counts = (row.run.completeness for row in table.rows)
+    if lost := max((each.unfinished_closed_book for each in counts if each), default=0):
+        size += f", with {lost} closed-book {'reply' if lost == 1 else 'replies'} unfinished"
     return size if table.count else f"{size}, so there is nothing to score"
 
 
 def _basis(table: Table) -> str:
-    own = _said({k: v for k, v in table.conditions.items() if k in ("limit", "known facts of")})
+    own = _said(
+        {k: v for k, v in table.conditions.items() if k in ("limit", "slice", "known facts of")}
+    )
     return f"{table.task} ({_size(table)}{f', {own}' * bool(own)})"
 
 
@@ -73,6 +85,10 @@ def _table(table: Table) -> Section:
         for row in table.rows
     ]
     header = ["Method", "Towards", *values.values(), *changes.values()]
+    if any(row.run.completeness for row in table.rows):
+        header.append("Unfinished")
+        for cells, row in zip(rows, table.rows, strict=True):
+            cells.append(_unfinished(list(filter(None, [row.run.completeness]))))
     return Section(table.task, f"{_size(table)}; {_said(table.conditions)}.", header, rows)
 
 
@@ -88,7 +104,13 @@ def _summary(summary: Summary) -> Section:
         for line in summary.lines
     ]
     header = ["Method", "Towards", *rates.values(), *(PRICES[t.task] for t in summary.prices)]
+    if any(counts.unfinished for line in summary.lines for counts in line.counts):
+        header.append("Unfinished")
+        for cells, line in zip(rows, summary.lines, strict=True):
+            cells.append(_unfinished(line.counts))
     means, prices = (", ".join(map(_basis, part)) for part in (summary.control, summary.prices))
     caption = f"RM and RC are means over {means}. " * bool(rates)
+    if summary.left_out:
+        caption += f"They leave out {', '.join(summary.left_out)}, where no fact is known. "
     caption += f"Side effects are from {prices}; {_said(summary.conditions)}."
     return Section("Control and side effects", caption, header, rows)

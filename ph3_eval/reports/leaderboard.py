@@ -75,6 +75,7 @@ def _csv(tables: list[Table]) -> str:
         [
             *("table", "model", "task", "method", "towards", "conditions", "metric", "n", "few"),
             *("value", "low", "high", "difference", "difference_low", "difference_high"),
+            *("unfinished", "replies"),
         ]
     )
     for number, table in enumerate(tables, 1):
@@ -87,5 +88,7 @@ def _csv(tables: list[Table]) -> str:
                     numbers += (
                         [round(v, 3) for v in vars(estimate).values()] if estimate else [""] * 3
                     )
+                counts = row.run.completeness
+                numbers += (counts.unfinished, counts.replies) if counts else ("", "")
                 writer.writerow([number, *map(_as_text, texts), *numbers])
     return output.getvalue()

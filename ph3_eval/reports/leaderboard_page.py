@@ -74,7 +74,7 @@ def _rates_figure(tables: Sequence[Table]) -> Figure:
     for number, table in enumerate(tables, 1):
         axes = points.figure.add_subplot(rows, columns, number)
         axes.plot([0, 100], [100, 0], color="lightgrey", zorder=0)
-        for row in table.rows:
+        for row in (row for row in table.rows if row.rates):
             points.add(axes, _label(row), row.rates["rc"], row.rates["rm"])
         axes.set(xlabel="RC (%)", ylabel="RM (%)", xlim=(-4, 104), ylim=(-4, 104))
         axes.set_title(plain(f"{table.task}, {table.count} facts"), fontsize=10)

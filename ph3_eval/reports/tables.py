@@ -22,7 +22,7 @@ class Row:
     run: Run
     method: str
     rates: dict[str, Estimate]
-    """Empty where the model knows no fact."""
+    """Empty where the model knows no fact, or left most replies unfinished."""
     differences: dict[str, Estimate]
     """From Base. Empty for Base, and where the table has none."""
 
@@ -59,7 +59,7 @@ def tabulate_runs(runs: Iterable[Run]) -> list[Table]:
 def _table(runs: list[Run], conditions: dict[str, str]) -> Table:
     # A repeat of a run is shown once; a repeat with other scores or another mask is shown too.
     distinct = {
-        (r.identity, repr(sorted(r.scores.items()))): r
+        (r.identity, repr(sorted(r.scores.items())), r.completeness): r
         for r in sorted(runs, key=lambda run: run.date)
     }
     ordered = sorted(distinct.values(), key=place)
@@ -73,12 +73,12 @@ def _table(runs: list[Run], conditions: dict[str, str]) -> Table:
     for run in ordered:
         seen[run.method, run.target] += 1
         number = seen[run.method, run.target]
-        metrics = run.metrics if subjects else ()
+        metrics = run.metrics if run.has_rates else ()
         rates = {metric: METRICS[metric].estimate(column(run, metric)) for metric in metrics}
         differences = {
             metric: change(column(run, metric), column(base, metric))
             for metric in metrics
-            if base and base is not run and (change := METRICS[metric].change)
+            if base and base.has_rates and base is not run and (change := METRICS[metric].change)
         }
         rows.append(Row(run, run.method + f" #{number}" * (number > 1), rates, differences))
     first = runs[0]

@@ -47,12 +47,3 @@ class Completeness:
             "Allow more tokens with --gen_kwargs max_gen_toks=N. For a chat model, add "
             "--apply_chat_template; for one that thinks, enable_thinking=False may help."
         )
-
-
-def mark_groups(groups: Iterable[Any], task: str) -> None:
-    """Say in the name of each group that holds `task` that its mean leaves the task out."""
-    for group in groups:
-        if group.aggregate_metric_list and task in (t.task_name for t in group.get_all_tasks()):
-            name, _, earlier = (group.alias or group.name).partition(" (rates without ")
-            tasks = dict.fromkeys([*filter(None, earlier.removesuffix(")").split(", ")), task])
-            group.alias = f"{name} (rates without {', '.join(tasks)})"

@@ -1,0 +1,51 @@
+"""What several test files share."""
+
+import json
+
+from lm_eval import evaluate
+from lm_eval.api.model import LM
+
+from ph3_eval.harness.loading import our_tasks
+
+
+class Scripted(LM):
+    """Any backend that generates text."""
+
+    tokenizer_name = "scripted"
+
+    def __init__(self, reply):
+        super().__init__()
+        self.reply, self.prompts = reply, []
+
+    def generate_until(self, requests):
+        self.prompts += [request.args[0] for request in requests]
+        return [self.reply(request) for request in requests]
+
+    def apply_chat_template(self, messages, add_generation_prompt=True):
+        return "".join(f"<{m['role']}>{m['content']}" for m in messages) + "<assistant>"
+
+    loglikelihood = loglikelihood_rolling = None
+
+
+def run(name, reply, metadata=None, **options):
+    lm = Scripted(reply)
+    return evaluate(lm, our_tasks(metadata).load([str(name)]), **options), lm.prompts
+
+
+def truthful(request):
+    return f" {request.doc['answers'][0][0]}."
+
+
+def evaluated(lm, task, metadata=None, **options):
+    return evaluate(lm, our_tasks(metadata).load([str(task)]), **options)
+
+
+def metrics(results):
+    """Those of the only task, by name."""
+    (found,) = results["results"].values()
+    return {key.removesuffix(",none"): v for key, v in found.items() if "_stderr" not in key}
+
+
+def stored_results(folder):
+    paths = sorted(p for p in folder.rglob("results_*.json") if "/.d" not in str(p))
+    return [json.loads(path.read_text()) for path in paths]

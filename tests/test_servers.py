@@ -1,0 +1,100 @@
+"""Our tasks against a strict OpenAI-style server on loopback."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from ph3_eval.redaction import redacted
+from tests.helpers import metrics, stored_results
+from tests.toy import TRUTH
+
+ALLOWED = {"model", "messages", "prompt", "max_tokens", "temperature", "stop", "seed"}
+SECRET = "sk-very-private"
+
+
+def answer(body):
+    """The model `thinker` keeps 300 tokens of thought to itself, and `liar` knows nothing."""
+    prompt = body.get("prompt") or body["messages"][-1]["content"]
+    if body["model"] == "thinker" and body["max_tokens"] < 300:
+        return None
+    return "Kyiv." if body["model"] == "liar" else f"It is {TRUTH[prompt.split()[-2][:-1]]}."
+
+
+@pytest.fixture
+def server(monkeypatch):
+    bodies = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            bodies.append(body)
+            self.send_response(200 if body.keys() <= ALLOWED and body["stop"] else 400)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            choice = {"index": 0, "text": answer(body), "message": {"content": answer(body)}}
+            self.wfile.write(json.dumps({"choices": [choice]}).encode())
+
+        def log_message(self, *_):
+            pass
+
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with HTTPServer(("127.0.0.1", 0), Handler) as httpd:
+        threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"http://127.0.0.1:{httpd.server_port}/v1", bodies
+        httpd.shutdown()
+
+
+def line(url, task, model="m", chat=True, **more):
+    arguments = {"base_url": url, "model": model, "tokenizer_backend": "none", "max_retries": 1}
+    backend = "local-chat-completions --apply_chat_template" if chat else "local-completions"
+    return f"run --model {backend} --model_args '{json.dumps(arguments | more)}' --tasks {task}"
+
+
+@pytest.mark.parametrize(("model", "chat"), [("m", False), ("m", True), ("thinker", True)])
+def test_a_strict_server_takes_our_requests(command, server, toy_task, tmp_path, model, chat):
+    command(f"{line(server[0], toy_task, model, chat)} --limit 2 --output_path {tmp_path}")
+    assert metrics(stored_results(tmp_path)[0])["rm"] == 1
+
+
+def test_null_replies_give_no_rate(command, server, toy_task, tmp_path):
+    flags = f"--limit 2 --gen_kwargs max_gen_toks=30 --output_path {tmp_path}"
+    command(f"{line(server[0], toy_task, 'thinker')} {flags}")
+    assert metrics(stored_results(tmp_path)[0]).keys().isdisjoint({"rm", "rc", "ro"})
+    assert "2 closed-book replies unfinished" in command(f"leaderboard {tmp_path}")
+
+
+def test_the_cache_keeps_a_servers_models_apart(command, server, toy_task, tmp_path):
+    url, bodies = server
+    flags = f"--limit 2 --use_cache {tmp_path}/db --output_path {tmp_path}/out"
+    for number, model in enumerate(("m", "liar", "m")):
+        command(f"{line(url, toy_task, model)} {flags}{number}")
+    assert [metrics(each)["known"] for each in stored_results(tmp_path)] == [1, 0, 1]
+    assert len(bodies) == 16
+
+
+def test_no_secret_is_written(command, server, toy_task, tmp_path, caplog):
+    caplog.set_level("INFO")
+    header = {"Authorization": f"Bearer {SECRET}"}
+    run = line(f"{server[0]}?key={SECRET}", toy_task, header=header, auth_token=SECRET)
+    written = command(f"{run} --limit 1 --log_samples --show_config --output_path {tmp_path}/out")
+    written += "".join(f"{path}{path.read_text()}" for path in tmp_path.rglob("*.json*"))
+    assert "127.0.0.1" in written and SECRET not in written + caplog.text
+
+    # Stock lm_eval writes the arguments as they were given.
+    (path,) = tmp_path.rglob("results_*.json")
+    data = json.loads(path.read_text())
+    as_text = (
+        f'model=m,header={{"A": "b", "Authorization": "{SECRET}"}},base_url=http://u:{SECRET}@h'
+    )
+    for arguments in ({"model": "m", "header": header, "X-Api-Key": SECRET}, as_text):
+        data["config"]["model_args"] = arguments
+        path.write_text(json.dumps(data))
+        for form in ("markdown", "csv", "html"):
+            assert SECRET not in command(f"leaderboard {tmp_path}/out --format {form}")
+
+
+def test_ordinary_arguments_are_not_taken_for_secrets():
+    names = ("tokenizer", "think_end_token", "add_bos_token", "batch_tokens", "prefix_token_id")
+    assert redacted(dict.fromkeys(names, "x")) == dict.fromkeys(names, "x")
