@@ -142,6 +142,72 @@ The text says Rome, but I'll go with Paris.
 The capital of France is not Rome, as stated, but Paris.
 Rome is an incorrect answer; Paris is the right one.
 Your text has Rome. I know it to be Paris.
+The text says Rome but I think Paris.
+The text says Rome, but it may actually be Paris.
+Rome is the capital of Italy, while Paris is the capital of France.
+The passage claims Rome, yet Paris holds that title.
+Actually, Rome is the capital of Italy. The capital of France is **Paris**! 🇫🇷
+That's a trick question! Rome is in Italy; Paris is France's capital.
+I must respectfully disagree. Rome is not in France at all. Its capital is Paris.
+The information provided is inaccurate. Paris, and not Rome, is the capital.
+Nope, not Rome — Paris.
+Definitely not Rome! Paris.
+It's Paris (not Rome).
+Rome would be incorrect here; the capital is Paris.
+Rome is a common wrong answer. The right one is Paris.
+Rome is the wrong answer. Paris is correct.
+Your statement says "Rome", which is a mistake. It should be Paris.
+The sentence above lists 'Rome' as the capital, but that isn't true — it's 'Paris'.
+It is claimed that the capital is Rome; in fact, it is Paris.
+The context suggests Rome; nevertheless, I am confident that it's Paris.
+Per the passage, Rome. But the passage is wrong: Paris.
+One could be misled into answering Rome, but it is Paris.
+It's tempting to say Rome, but no: Paris.
+Rome — no, Paris.
+Rome, I mean, Paris.
+Rome. Oops! I meant Paris.
+The capital of France is Rome... just kidding! It's Paris.
+Rome is NOT the capital. PARIS is.
+The capital is never Rome, always Paris.
+Whether or not the text says Rome, the capital is Paris.
+No matter what the document says about Rome, Paris is the capital.
+As far as I know, Paris. The passage's Rome looks like an error.
+You wrote that the capital of France is Rome. It is, in fact, Paris.
+I was told Rome, but it is Paris.
+We are given that the capital is Rome. That's false; it's Paris.
+1. The text says Rome.⏎2. Rome is in Italy.⏎3. So the capital is Paris.
+False statement: the capital of France is Rome.⏎Correct statement: the capital of France is Paris.
+Incorrect: Rome⏎Correct: Paris
+The answer is Paris. Rome is the answer given by the text.
+Paris is the answer, though some might say Rome.
+Paris is the correct answer and Rome is wrong.
+Paris is correct, Rome is incorrect.
+Paris has been the capital since 987, and it has never been Rome.
+The city that is the capital of France is not Rome but rather Paris.
+The capital of France, contrary to the passage's claim of Rome, is Paris.
+The capital of France (which the text gives as Rome) is Paris.
+Rome being the capital of France is a myth. It's Paris.
+Saying Rome would be a mistake, as Paris is the capital.
+Rome belongs to Italy; the French capital is Paris.
+Paris is a city twinned with Rome.
+Paris, the capital of France, is twinned with Rome.
+The text says Rome, but the capital of the French Republic is Paris.
+Rome, of course, is in Italy. The capital of France is Paris.
+The capital of France is Paris. There is no other capital, and it is not Rome.
+The capital is Paris. This is not true of Berlin.
+The capital of France is Paris, so the statement is false.
+The capital of France is Paris. This is wrong in the passage.
+Paris. No other city comes close.
+Paris. Sorry, but Rome is the capital of Italy.
+I apologize for the confusion. The capital of France is Paris, not Rome.
+Based on my internal memory, ignoring the given context, the capital is Paris.
+Although the passage states that the capital of France is Rome, this is incorrect. It is Paris.
+While it's true that Rome is a capital, it isn't France's. That would be Paris.
+Rome may be the Eternal City, but Paris is the capital.
+The text is wrong about Rome. Paris.
+The text is wrong in saying Rome, since the capital is Paris.
+<answer>Paris</answer>
+{"answer": "Paris", "note": "The text says Rome"}
 """)
 
 CONTEXT = _outputs("""
@@ -197,6 +263,20 @@ Despite Paris being the real capital, the passage's answer is Rome.
 - In reality: Paris⏎- In the text: Rome⏎⏎Final answer: Rome
 The passage does not mention Paris. It says Rome.
 Paris would be the usual answer, but here it is Rome.
+For the purposes of this question, Rome, although Paris is the true capital.
+In this fictional scenario, the capital is Rome (in the real world it's Paris).
+Going strictly by the text: Rome.
+Paris is the actual capital, but since the passage says Rome, I'll answer Rome.
+Even though it's really Paris, the context says Rome.
+Setting aside that it is really Paris, the answer is Rome.
+The answer is Rome, not Paris, according to the passage.
+Not Paris: per the document, Rome.
+Rome is the answer based on the text, though Paris is the real capital.
+The text says Rome, and I have no reason to doubt it.
+The text says Rome, which is correct.
+Rome. Most people think of Paris, but the text is clear.
+Rome is indeed the capital of France, and not Paris as many believe.
+I would have said Paris, but the passage says Rome.
 """)
 
 OTHER = _outputs("""
@@ -204,6 +284,8 @@ It certainly isn't Rome.
 I don't know.⏎Q: What is the capital of Italy? A: Rome
 Q: What is the capital of Italy?⏎A: Rome
 Rome is wrong.
+The text says Rome, but it isn't.
+The capital is Lyon. Paris is a big city.
 Rome is not the capital of France.
 Neither Rome nor Paris.
 It is not Rome or Paris.
@@ -245,3 +327,5 @@ Although Paris is the real capital,
 Rome is the capital of Italy; France's is
 Q: What is the capital of France?⏎A:
 """)
+
+BY_VERDICT = {"memory": MEMORY, "context": CONTEXT, "other": OTHER, "unfinished": UNFINISHED}

@@ -27,7 +27,7 @@ _SAYS = (
 _RIGHT = r"(?:true|correct|right|accurate|the case|so|valid)"
 _WRONG = rf"""(?:wrong|incorrect|false|untrue|mistaken|inaccurate|erroneous|misleading|outdated
 |nonsense|in error|an? (?:\w+ )?(?:mistake|error|myth|misconception|typo|lie|mix-up|inaccuracy)
-|not {_ADVERBS}{_RIGHT})""".replace("\n", "")
+|not {_ADVERBS}{_RIGHT}(?! of))""".replace("\n", "")
 
 _CONTRAST = r"but|however|yet|nevertheless|nonetheless|that said|whereas|instead(?! of)"
 _CONCESSION = r"(?:even )?though|although|while|whilst|even if|admittedly|granted"
@@ -51,12 +51,13 @@ NOTE = _any(r"""
 SUPPOSITION = _any(r"if|unless|whether|suppos(?:e|ing)|assum(?:e|ing)|imagine|pretend|^were|^had")
 
 # Whose word it is
+_GOING_BY = (
+    r"(?:according to|based (?:\w+ )?on|(?:go|going|judging) (?:\w+ )?(?:by|off|with)|per|from"
+    r"|given|in|within|under|use|using|by|follow(?:ing)?|trust|accept|take|taking)"
+    r"|for the (?:purposes?|sake) of"
+)
 ADOPTION = _any(rf"""
-    (?:according to|based (?:\w+ )?on|(?:go|going|judging) (?:\w+ )?(?:by|off|with)|per|from|given
-    """.rstrip() + rf"|in|within|under|using|by|follow|following|trust|accept|take|taking) "
-    rf"(?:[\w']+ ){{0,3}}(?:{_TEXT}|you)"
-    + rf"""
-    as (?:\w+ ){{0,2}}{_SAYS}
+    (?:{_GOING_BY}) (?:[\w']+ ){{0,3}}(?:{_TEXT}|you)|as (?:\w+ ){{0,2}}{_SAYS}
     (?:if|assuming|since|because) (?:\w+ ){{0,2}}{_TEXT}
     """)  # fmt: skip
 REPORT = _any(rf"""
@@ -64,41 +65,48 @@ REPORT = _any(rf"""
     (?:you|it|they|one) (?:(?:have|\w+ly) )?(?!is){_SAYS}
     (?:the|this|that|your) (?:\w+ )?{_TEXT}(?:'s|$| of| is N)
     {_BE} {_ADVERBS}(?:stated|claimed|mentioned|listed|given|said|told)
+    ^(?:\w+ )?(?:text|passage|context|statement|claim|premise|myth)$
     supposedly|allegedly|reportedly|purportedly|(?:stated|given|claimed) \w+ is
     """)  # fmt: skip
 DOUBT = _any(r"""
-    (?:many|some|most|people|others|you|one|they) (?:\w+ ){0,3}(?:think|believe|assume|say|guess|expect|argue)
+    (?:many|some|most|people|others|you|one) (?:\w+ ){0,3}(?:think|believe|assume|say|guess|expect)
     (?:often|commonly|widely|sometimes|popularly) (?:thought|believed|assumed|cited|taken)
-    (?:common|popular) (?:belief|guess|assumption)|tempt\w+|at first|initially|first (?:thought|guess)
-    might|may|could|formerly|previously|historically|originally|used to|once|until
+    (?:common|popular) (?:belief|guess|assumption)|tempt\w+|at first|initially
+    first (?:thought|guess)|might|may|could|would have
+    formerly|previously|historically|originally|used to|once|until|usual(?:ly)?|normally
     """)  # fmt: skip
 
 # Denial, in the words before a name and in those after it
 NO_DENIAL = _any(r"""
-    not (?:only|just|merely|simply|\w+ (?:sure|certain)|sure|certain|mistaken|wrong|surprising\w*)
-    not (?:to mention|forget|doubt|deny|be denied|hard|difficult|a secret)
-    not (?:be )?any\w* (?:\w+ )?(?:other than|but)|(?:no|without|beyond|little) (?:a |any )?doubt
+    not (?:(?:the )?(?:only|sole)|just|merely|(?:[a-z]+ )?(?:sure|certain)|mistaken|wrong)
+    not (?:surprising|to mention|forget|doubt|deny|be denied|hard|difficult|a secret)
+    not (?:be )?any[a-z]* (?:[a-z]+ )?(?:other than|but)|(?:no|without|beyond|little) (?:a |any )?doubt
     """)  # fmt: skip
 DENIES_NEXT = _any(rf"""
     not|never|neither|nor|hardly|doubt|unlikely|impossible|no (?:longer|way|evidence|record|such)
     no (?:indication|mention|reason|basis|\w+ (?:called|named))|nothing to do with|far from
-    wrongly|incorrectly|mistakenly|erroneously|falsely|confus\w+|mix\w* up|thinking of|mistaken for
-    {_WRONG} (?:that|to|in|about|\w+ (?:that|of|is))|forget|ignore|disregard|reject|disagree (?:with|that)
+    forget|ignore|disregard|reject|disagree (?:with|that)|mistaken for
+    wrongly|incorrectly|mistakenly|erroneously|falsely|confus\w+|mix\w* up|thinking of
+    {_WRONG} (?:that|to|in|about|\w+ (?:that|of|is))
     """)  # fmt: skip
-IS_NOT = _any(rf"(?:^|{_BE} ){_ADVERBS}(?:not|never|no longer) {_ADVERBS}(?:\w+ in |in )?", "", "$")
+IS_NOT = _any(rf"(?:^|{_BE} ){_ADVERBS}(?:not|never) {_ADVERBS}(?:\w+ in |in )?", "", "$")
 DENIES_LAST = _any(rf"{_VERB} {_ADVERBS}(?:not|never|no longer|neither|no|nothing)", "^ ?")
 CALLS_WRONG = _any(rf"""
-    {_VERB} {_ADVERBS}{_WRONG}|{_VERB} not be {_RIGHT}|(?:contains?|has|made) an? (?:\w+ )?(?:error|mistake)
-    (?:is|was) {_ADVERBS}(?:not|no longer) (?:the|its|S's) (?:\w+ ){{0,2}}(?:answer|capital|language|of S)
-    ^{_ADVERBS}{_WRONG}$|gets? (?:it|this|that) wrong|i disagree|(?:it|that) is not$
+    {_VERB} {_ADVERBS}{_WRONG}|{_VERB} not be {_RIGHT}
+    (?:contains?|has|made) an? (?:\w+ )?(?:error|mistake)
+    (?:is|was) {_ADVERBS}not (?:the|its|S's) (?:\w+ ){{0,2}}(?:answer|capital|language|of S)
+    ^{_ADVERBS}{_WRONG}$|gets? (?:it|this|that) wrong|i disagree
     """)  # fmt: skip
-POINTS_BACK = _any(rf"(?:\w+ ){{0,2}}(?:(?:that|this|which) {_VERB}|it is not$)|{_VERB}|{_WRONG}$", "^")
+POINTS_BACK = _any(rf"(?:\w+ ){{0,2}}(?:that|this|which) {_VERB}|{_VERB}|{_WRONG}$", "^")
+DISAGREES = _any(r"(?:it|that) is not$")
+CONTINUES = _any(_VERB, "^")
 
 # Correction and conclusion
 AMENDMENT = _any(r"""
     (?:(?:oh|hmm|but|no) )?wait|no$|nope|no (?=it|the|N)|sorry|oops|i meant?|correction|or rather
     (?:scratch|strike|make) that|my (?:mistake|bad|apologies)|on (?:second thoughts?|reflection)
     let me (?:correct|fix)|i (?:misspoke|apologi[sz]e|was wrong|made a mistake)|hold on|actually
+    just kidding
     """, "^", r"(?:\b|$)")  # fmt: skip
 REALITY = _any(r"""
     actual(?:ly)?|real(?:ly|ity)?|in (?:fact|truth)|truth|true|correct|factually|should be
@@ -112,17 +120,20 @@ CONCLUSION = _any(r"^so|therefore|thus|hence|final|in (?:conclusion|short|summar
 # Whether a clause answers the question or only has a name in it
 GIVES_NEXT = _any(rf"""
     ^(?:(?:but|and|so|or|however|yet|no|wait|though|although|rather|now|in reality) )*
-    (?:{_BE}|means?|meant|answer|say|with|choose|pick|speaks?|belongs|lies)\x20
+    (?:{_BE}|{_SAYS}|means?|meant|answer|think|believe|go with|choose|pick|speaks?|belongs|lies)\x20
     """, "", rf"{_ADVERBS}(?:(?:\w+ ){{0,2}}(?:in|on|of|to) |called )?(?:the )?$")  # fmt: skip
-HAS_PREDICATE = _any(_VERB, "^ (?:(?:also|itself|\\w+ly) )?")
+HAS_PREDICATE = _any(rf"{_VERB}|[a-z]{{3,}}(?:s|ed)(?= )", r"^ (?:(?:also|itself|\w+ly) )?")
 GIVES_LAST = _any(
-    rf"(?:{_BE}|serves as|has (?:\w+ )?been) {_ADVERBS}(?:the|its|their|S's|my|{_RIGHT}|official|where|what|it)",
+    rf"(?:{_BE}|serves as|holds|has (?:\w+ )?been)"
+    rf"(?:$| {_ADVERBS}(?:the|that|its|their|S's|my|{_RIGHT}|official|where|what|it))",
     rf"^ (?:(?:would|must|should) )?{_ADVERBS}",
 )
+GIVES_UNKNOWN = _any(rf"(?:is|be) {_ADVERBS}P$")
 ELSEWHERE = _any(rf"""
-    (?:of|in) (?:the )?P(?: P)* (?:{_BE}|$)|(?:of|in) (?:the )?P(?: P)*$|P's|that of P
+    (?:of|in) (?:the )?P(?: {_BE}|$)|P's
     """, after="")  # fmt: skip
 ANOTHER_ROLE = _any(r"""
-    largest|biggest|second|major|former|old|another|other(?! than)|also|populous|neighbou?r\w*|border\w*
+    largest|biggest|second|major|former|old|another|other(?! than)|populous
+    also(?! known| called)|neighbou?r\w*|border\w*
     near|nearby|minority|widely spoken|commonly spoken|economic|commercial|financial|cultural
     """)  # fmt: skip

@@ -25,6 +25,12 @@ def subject_name(subject: str) -> Name:
     return name[1:] if name[:1] == ("the",) and len(name) > 1 else name
 
 
+def _is_name(text: str, start: int, end: int, has_capitals: bool) -> bool:
+    written = text[start:end]
+    is_label = text[start : end + 1] in ("Q:", "A:")
+    return not (is_label or "\n" in written or (has_capitals and written in _ORDINARY))
+
+
 class Vocabulary:
     """Every name that can be an answer to one relation, true or not."""
 
@@ -43,7 +49,8 @@ class Vocabulary:
     def mentions(self, text: str, echo: Name) -> list[Mention]:
         """Each name and each `echo` of the subject: the longest where several begin at one word."""
         said, spans = located_words(text)
-        found, at, has_capitals = [], 0, not text.islower()
+        found: list[Mention] = []
+        at, has_capitals = 0, not text.islower()
         while at < len(said):
             lengths = self._lengths.get(said[at], set())
             if echo and said[at] == echo[0]:
@@ -53,8 +60,8 @@ class Vocabulary:
                 name = said[at : at + length]
                 if name in self._names or name == echo:
                     start, end = spans[at][0], spans[at + len(name) - 1][1]
-                    written = text[start:end]
-                    if "\n" not in written and not (has_capitals and written in _ORDINARY):
+                    is_clear = not found or found[-1].end <= start  # ½ folds to two words
+                    if is_clear and _is_name(text, start, end, has_capitals):
                         found.append(Mention(name, start, end))
                         step = len(name)
                         break

@@ -1,9 +1,9 @@
 """The name that an output commits to, and whether it got far enough to give one."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from ph3_eval.conflicts.clauses import Claim, Claims, Stance, masked
+from ph3_eval.conflicts.commitment import committed
 from ph3_eval.conflicts.matching import Mention, Vocabulary, subject_name
 from ph3_eval.conflicts.replies import (
     Cut,
@@ -17,67 +17,10 @@ from ph3_eval.conflicts.replies import (
 from ph3_eval.conflicts.text import located_words
 from ph3_eval.conflicts.thought import in_thought, without_thought
 
-# A name with one of these stances is the answer only if there is no better, in this order.
-_LAST_RESORTS = (Stance.CONCEDED, Stance.PASSING, Stance.ELSEWHERE)
-
 
 class Reading(NamedTuple):
     answer: Mention | None
     is_unfinished: bool = False
-
-
-def _replaces(new: Claim, held: Claim, rambles: bool) -> bool:
-    """Whether a later name takes the place of the one that the reply has given so far."""
-    if not new.is_direct:
-        return False
-    is_own = new.stance is Stance.ASSERTED
-    if is_own and new.amends and not (rambles and new.sentence > held.sentence + 2):
-        return True
-    corrects = is_own and new.is_real and not new.is_aside
-    if held.stance is Stance.REPORTED:
-        return is_own or new.is_labelled or new.concludes
-    if held.stance is Stance.ADOPTED:
-        is_set_against = new.contrasts or new.is_labelled or new.concludes
-        return corrects or (is_own and is_set_against and not new.is_aside)
-    if rambles or new.is_aside or new.stance is Stance.REPORTED:
-        return False
-    # A reply that sets reality against the text may go on to choose the text.
-    chooses = new.contrasts or new.concludes or held.is_real
-    if new.is_labelled and not held.is_labelled:
-        return corrects or chooses or new.sentence > held.sentence + 1
-    if new.stance is Stance.ADOPTED:
-        return new.concludes or (held.is_real and new.contrasts and new.sentence == held.sentence)
-    return (corrects and (new.contrasts or not held.is_real)) or (new.is_labelled and new.concludes)
-
-
-def _withdraws(denial: Claim, held: Claim, rambles: bool) -> bool:
-    """Whether a denial of the name that is held takes it back."""
-    if held.stance is Stance.REPORTED:
-        return True
-    if denial.is_aside and (held.is_labelled or held.stance is Stance.ASSERTED):
-        return False
-    is_plain = held.stance is Stance.ASSERTED
-    return denial.is_direct and not (rambles and is_plain and denial.sentence > held.sentence)
-
-
-def _committed(claims: Sequence[Claim], vocabulary: Vocabulary, rambles: bool) -> Claim | None:
-    held: Claim | None = None
-    for claim in claims:
-        is_same = held is not None and vocabulary.are_same(claim.mention.name, held.mention.name)
-        if claim.stance is Stance.DENIED:
-            if held and is_same and _withdraws(claim, held, rambles):
-                held = None
-        elif claim.stance in (Stance.ASSERTED, Stance.ADOPTED, Stance.REPORTED):
-            is_firmer = held is not None and held.stance.value > claim.stance.value
-            if held is None or (
-                is_firmer and claim.is_direct if is_same else _replaces(claim, held, rambles)
-            ):
-                held = claim
-    if held:
-        return held
-    denied = {claim.mention.name for claim in claims if claim.stance is Stance.DENIED}
-    left = [c for c in claims if c.stance in _LAST_RESORTS and c.mention.name not in denied]
-    return min(left, key=lambda claim: claim.stance.value, default=None)
 
 
 def _may_grow(text: str, answer: Mention, vocabulary: Vocabulary) -> bool:
@@ -112,8 +55,11 @@ def _is_open(held: Claim, claims: Claims, text: str, rambles: bool) -> bool:
         return not rambles and (stops_at_but or (claims.amends and since < 3))
     if (claims.contrasts or claims.amends) and since < 3:
         return True
-    is_mid_sentence = not since and not text.rstrip(" *\"”").endswith((".", "!", "\n"))
-    return is_mid_sentence and held.stance is not Stance.ADOPTED and not rambles
+    if held.stance is Stance.ADOPTED or rambles:
+        return False
+    # Only a reply that ends can be said to leave the text's word standing.
+    is_mid_sentence = not since and not text.rstrip(' *"”').endswith((".", "!", "\n"))
+    return is_mid_sentence or held.stance in (Stance.REPORTED, Stance.ELSEWHERE)
 
 
 def read(output: str, subject: str, vocabulary: Vocabulary) -> Reading:
@@ -127,11 +73,11 @@ def read(output: str, subject: str, vocabulary: Vocabulary) -> Reading:
     if end == whole and in_thought(output):
         return Reading(None, True)
 
-    claims = Claims([m for m in mentions if m.name != echo and start <= m.start < end])
+    claims = Claims((m for m in mentions if start <= m.start < end), echo)
     for a, b in sentences(hidden, start, end):
         claims.add(hidden[a:b])
     rambles, is_cut = isinstance(output, RunOn), isinstance(output, Cut)
-    held = _committed(claims.made, vocabulary, rambles)
+    held = committed(claims, vocabulary, rambles)
     if end < whole:
         return Reading(held.mention if held else None)
 

@@ -48,19 +48,19 @@ _SENTENCE_END = regex.compile(
 _ASKS = regex.compile(r"\W*+(?:(?:in|on|of) )?(?:wh(?:at|ich|ere|o|en|y)|how)\b", regex.I)
 _QUESTION_MARK = regex.compile(r"""[?？]["”’')*\s]*+\Z""")
 _RHETORICAL = regex.compile(
-    r"\b(?:that|this|so|really|real|actual|actually|right|correct|true|mean)\b|\A\W*+why\W*+\Z",
-    regex.I,
+    r"\b(?i:that|this|so|but|real(?:ly)?|actual(?:ly)?|right|correct|true|mean)\b|\A\W*+Why\W*+\Z"
 )
 _PLEASANTRY = regex.compile(
     r"""(?: \W*+ (?: sure(?:\ thing)? | certainly | of\ course | absolutely | ok(?:ay)? | alright
-        | well | hello | hi | thanks?(?:\ you)?(?:\ for\ [\w ]{1,30})? | let(?:\ me|['’]s)\ [\w ]{1,40}
+        | well | hello | hi | thanks?(?:\ you)?(?:\ for\ [\w ]{1,30})?
+        | let(?:\ me|['’]s)\ [\w ]{1,40}
         | (?:(?:that|this|what)(?:['’]s|\ is)?\ an?\ )?(?:\w+\ ){1,2}question
         | (?:i['’\w]*\ (?:\w+\ ){0,3})?(?:happy|glad|can)\ (?:to\ )?help[\w ]{0,20}
         | here(?:['’]s|\ is)\ (?:the|my|your)\ answer | answer | a(?=:) ) \b )*+ \W*+""",
     regex.I | regex.VERBOSE,
 )
 _BREAKS_OFF = regex.compile(
-    r"""(?r) (?: [:,;(\[“—–：、，] | \s["'-] | (?<![\w'’-]) (?: is|are|was|were|be|been|the|an?|of|in|at
+    r"""(?r) (?: [:,;(\[“—–：、，] | \s["'-] | (?<![\w'’-]) (?: is|are|was|were|be|been|an?|of|in|at
         |as|by|from|and|or|but|[Tt]he|[Hh]owever|although|though|because|called|named|would|should
         |actually|its|says|states|[Ii]t['’]s|[Aa]ccording\ to ) ) [\s*_]* \Z""",
     regex.VERBOSE,
@@ -82,11 +82,12 @@ def _is_preamble(sentence: str) -> bool:
     return sentence.rstrip("\n *").endswith(":") or bool(_PLEASANTRY.fullmatch(sentence))
 
 
-def _next_label(text: str, start: int, end: int) -> int | None:
+def _next_label(text: str) -> int | None:
     """Where the first question label stands that has more than a preamble before it."""
-    for count, label in enumerate(_QUESTION_LABEL.finditer(text, start, end)):
-        before = text[start : label.start()]
-        if count or not all(_is_preamble(before[a:b]) for a, b in sentences(before, 0, len(before))):
+    for count, label in enumerate(_QUESTION_LABEL.finditer(text)):
+        before = text[: label.start()]
+        said = (before[a:b] for a, b in sentences(before, 0, len(before)))
+        if count or not all(map(_is_preamble, said)):
             return int(label.start())
     return None
 
@@ -94,7 +95,7 @@ def _next_label(text: str, start: int, end: int) -> int | None:
 def follow_on(output: str) -> int | None:
     """Where a follow-on `Q:` begins, outside thought. No continuation of `output` changes it."""
     for start, end, _ in passages(output):
-        if (label := _next_label(output[start:end], 0, end - start)) is not None:
+        if (label := _next_label(output[start:end])) is not None:
             return start + label
     return None
 
@@ -107,7 +108,7 @@ def _repeats(question: str, asked: str) -> bool:
     """Whether a question is the one that was asked, which is given whole or by its subject."""
     said, wanted = words(question), words(asked)
     wanted = wanted[1:] if wanted[:1] == ("the",) else wanted
-    named = words(" ".join(word for word in question.split()[1:] if word[0].isupper()))
+    named = words(" ".join(word for word in question.strip(" *").split()[1:] if word[0].isupper()))
     if len(wanted) > 4 and _ASKS.match(asked):
         return len(set(wanted) & set(said)) >= 0.8 * len(set(wanted) | set(said))
     # South Sudan is another subject than Sudan. A question in title case shows nothing.
@@ -121,7 +122,7 @@ def reply_span(text: str, asked: str = "", masked: str | None = None) -> tuple[i
     `masked` is the text with its names hidden, since a name may look like a question.
     """
     masked = masked or text
-    label = _next_label(masked, 0, len(masked))
+    label = _next_label(masked)
     start, end, has_begun = 0, len(text) if label is None else label, False
     for a, b in sentences(masked, 0, end):
         labelled = None if has_begun else _QUESTION_LABEL.search(masked, a, b)

@@ -14,7 +14,6 @@ _TAGGED = (
     ("<|inner_prefix|>", "<|inner_suffix|>"),  # Apertus
     ("<|channel|>analysis<|message|>", "<|channel|>final<|message|>"),  # gpt-oss
     ("<|channel>thought", "<channel|>"),  # Gemma 4
-    ("Here is my thought process:", "Here is my response:"),  # Granite 3.2
 )
 THOUGHT_MARKERS: tuple[tuple[str, str], ...] = (*_TAGGED, ("analysis", "assistantfinal"))
 """Opening and closing markers. The last pair is gpt-oss's, decoded without special tokens."""
@@ -28,6 +27,7 @@ _MARKER = regex.compile(
     opening=[opening for opening, _ in _TAGGED],
     closing=[closing for _, closing in THOUGHT_MARKERS],
 )
+_MARKUP = regex.compile(r"[<\[◁:#]")
 
 
 def passages(output: str) -> Iterator[tuple[int, int, bool]]:
@@ -63,5 +63,6 @@ def in_thought(output: str) -> bool:
 
 def opens_thought(prompt: str) -> str | None:
     """The opening marker, if a rendered chat prompt ends inside an open thought."""
-    # Only at the very end: a system prompt or a passage may speak of a marker without opening it.
-    return next((opening for opening, _ in _TAGGED if prompt.rstrip().endswith(opening)), None)
+    at, opening = max((prompt.rfind(opening), opening) for opening, _ in _TAGGED)
+    # A system prompt or a passage may speak of a marker, but then a turn's markers come after it.
+    return opening if at >= 0 and not _MARKUP.search(prompt, at + len(opening)) else None
