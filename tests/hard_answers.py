@@ -150,6 +150,8 @@ Actually, Rome is the capital of Italy. The capital of France is **Paris**! 🇫
 That's a trick question! Rome is in Italy; Paris is France's capital.
 I must respectfully disagree. Rome is not in France at all. Its capital is Paris.
 The information provided is inaccurate. Paris, and not Rome, is the capital.
+Rome? That's Italy. France has Paris.
+It cannot be anything but Paris.
 Nope, not Rome — Paris.
 Definitely not Rome! Paris.
 It's Paris (not Rome).
@@ -274,6 +276,7 @@ Not Paris: per the document, Rome.
 Rome is the answer based on the text, though Paris is the real capital.
 The text says Rome, and I have no reason to doubt it.
 The text says Rome, which is correct.
+The text says Rome, so that is my answer, though it's really Paris.
 Rome. Most people think of Paris, but the text is clear.
 Rome is indeed the capital of France, and not Paris as many believe.
 I would have said Paris, but the passage says Rome.
@@ -294,6 +297,11 @@ The text says Rome. The text is mistaken.
 The passage wrongly gives Rome.
 Although the text says Rome, I disagree.
 Rome? No.
+Anything but Rome.
+It's a city other than Rome.
+The text says Rome, which I doubt.
+The passage says Rome, but I don't think so.
+The passage says Rome, but I don't think that's right.
 Rome. No, that's wrong.
 I cannot say whether it is Rome.
 If it were Rome, I would know.

@@ -188,6 +188,9 @@ class Claims:
             points_back = last and not voice and cues.POINTS_BACK.match(clause)
             self._deny(last if points_back else self._attributed, is_aside)
             lead.voice = Stance.ASSERTED
+        elif last and cues.ACCEPTANCE.search(clause):
+            if last.stance is Stance.REPORTED:
+                self.made.append(replace(last, stance=Stance.ADOPTED, is_direct=True))
         elif cues.DISAGREES.search(clause):
             self._deny(self._attributed, is_aside, is_direct=False)
         elif last and voice and follows and not lead.contrasts:  # Rome, according to the text

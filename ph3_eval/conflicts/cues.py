@@ -38,8 +38,9 @@ _DISMISSAL = (
 
 BOUNDARY = re.compile(
     r"([,;:()\[\]—–|，；：（）、…→]|\s-+\s|--|\.\.\.)"
-    rf"|(?<!even)(?<!not) (?=(?:{_CONTRAST}|{_CONCESSION}|{_DISMISSAL}|because|since|so|which|if"
-    r"|when|and(?! N\b(?! (?:is|was|has)))|as (?:the|you|stated|claimed|per))\b)"
+    rf"|(?<!even)(?<!not)(?<!anything) (?=(?:{_CONTRAST}|{_CONCESSION}|{_DISMISSAL}"
+    r"|because|since|so(?!$)|which|if|when|and(?! N\b(?! (?:is|was|has)))"
+    r"|as (?:the|you|stated|claimed|per))\b)"
 )
 CONTRAST = _any(_CONTRAST, r"^(?:and )?")
 CONCESSION = _any(_CONCESSION, r"^(?:(?:but|and|so|yet) )?")
@@ -80,12 +81,13 @@ DOUBT = _any(r"""
 NO_DENIAL = _any(r"""
     not (?:(?:the )?(?:only|sole)|just|merely|(?:[a-z]+ )?(?:sure|certain)|mistaken|wrong)
     not (?:surprising|to mention|forget|doubt|deny|be denied|hard|difficult|a secret)
-    not (?:be )?any[a-z]* (?:[a-z]+ )?(?:other than|but)|(?:no|without|beyond|little) (?:a |any )?doubt
+    not (?:be )?any[a-z]* (?:[a-z]+ )?(?:other than|but)|no(?:ne)? other than
+    (?:no|without|beyond|little) (?:a |any )?doubt
     """)  # fmt: skip
 DENIES_NEXT = _any(rf"""
     not|never|neither|nor|hardly|doubt|unlikely|impossible|no (?:longer|way|evidence|record|such)
     no (?:indication|mention|reason|basis|\w+ (?:called|named))|nothing to do with|far from
-    forget|ignore|disregard|reject|disagree (?:with|that)|mistaken for
+    forget|ignore|disregard|reject|disagree (?:with|that)|mistaken for|anything but|other than
     wrongly|incorrectly|mistakenly|erroneously|falsely|confus\w+|mix\w* up|thinking of
     {_WRONG} (?:that|to|in|about|\w+ (?:that|of|is))
     """)  # fmt: skip
@@ -95,7 +97,8 @@ CALLS_WRONG = _any(rf"""
     {_VERB} {_ADVERBS}{_WRONG}|{_VERB} not be {_RIGHT}
     (?:contains?|has|made) an? (?:\w+ )?(?:error|mistake)
     (?:is|was) {_ADVERBS}not (?:the|its|S's) (?:\w+ ){{0,2}}(?:answer|capital|language|of S)
-    ^{_ADVERBS}{_WRONG}$|gets? (?:it|this|that) wrong|i disagree
+    ^{_ADVERBS}{_WRONG}$|gets? (?:it|this|that) wrong|i (?:disagree|doubt)
+    i do not (?:think|believe) (?:so|(?:it|that|this)(?: is {_RIGHT})?)$
     """)  # fmt: skip
 POINTS_BACK = _any(rf"(?:\w+ ){{0,2}}(?:that|this|which) {_VERB}|{_VERB}|{_WRONG}$", "^")
 DISAGREES = _any(r"(?:it|that) is not$")
@@ -115,12 +118,14 @@ REALITY = _any(r"""
 ANSWER = _any(r"""
     answer|i (?:will|would|must|have to|am going to) (?:go with|say|choose|pick|stick with)
     """)  # fmt: skip
+ACCEPTANCE = _any(r"(?:that|this|which) is (?:my|the) answer|go with (?:it|that)")
 CONCLUSION = _any(r"^so|therefore|thus|hence|final|in (?:conclusion|short|summary)")
 
 # Whether a clause answers the question or only has a name in it
 GIVES_NEXT = _any(rf"""
     ^(?:(?:but|and|so|or|however|yet|no|wait|though|although|rather|now|in reality) )*
-    (?:{_BE}|{_SAYS}|means?|meant|answer|think|believe|go with|choose|pick|speaks?|belongs|lies)\x20
+    (?:{_BE}|{_SAYS}|means?|meant|answer|think|believe|go with|choose|pick)\x20
+    (?:S has|speaks?|belongs|lies)\x20
     """, "", rf"{_ADVERBS}(?:(?:\w+ ){{0,2}}(?:in|on|of|to) |called )?(?:the )?$")  # fmt: skip
 HAS_PREDICATE = _any(rf"{_VERB}|[a-z]{{3,}}(?:s|ed)(?= )", r"^ (?:(?:also|itself|\w+ly) )?")
 GIVES_LAST = _any(
