@@ -205,6 +205,11 @@ def test_json_lines_from_pandas(read):
     assert landing == Fact("the first Moon landing", (("1969",),), ("1972",))
 
 
+def test_a_whole_number_that_pandas_gave_a_point(read):
+    facts = read("subject,answer,counterfactual\nA,1969,1972.0\nB,1989,\nC,1.1,2.0\n")
+    assert (facts[0].counterfactuals, facts[2].counterfactuals) == (("1972",), ("2.0",))
+
+
 def test_other_columns_are_ignored_whatever_they_hold(read):
     header = "subject,answer,counterfactual,answer_id,subjects,note\n"
     assert read(f"{header}A,x,y,1,2,{'z' * 200_000}\n") == [Fact("A", (("x",),), ("y",))]

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -29,7 +30,7 @@ def read_facts(path: Path, skip_bad_rows: bool = False) -> list[Fact]:
     """The facts of a file, each with its counterfactuals."""
     bad = BadRows(path, skip_bad_rows, "pass --skip-bad-rows")
     with reading("facts", path):
-        return _gather(_with_lists(read_rows(path, COLUMNS, bad, MAX_CHARACTERS), bad), bad)
+        return _gather(_as_meant(read_rows(path, COLUMNS, bad, MAX_CHARACTERS), bad), bad)
 
 
 def from_csv(text: str) -> list[Fact]:
@@ -49,8 +50,12 @@ def to_csv(facts: Iterable[Fact]) -> str:
     return output.getvalue()
 
 
-def _with_lists(rows: Iterable[Row], bad: BadRows) -> Iterator[Row]:
+def _as_meant(rows: Iterable[Row], bad: BadRows) -> Iterator[Row]:
+    """Undo what pandas does to lists, and to whole numbers in a column that has gaps."""
     for number, cells in rows:
+        pair = f"{cells.get('answer')} {cells.get('counterfactual')}"
+        if whole := re.fullmatch(r"-?\d+ (-?\d+)\.0", pair):
+            cells["counterfactual"] = whole[1]
         with bad.checking(number):
             cells |= {column: as_list(cells[column]) for column in cells if column != "subject"}
         yield number, cells
