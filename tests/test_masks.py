@@ -45,7 +45,7 @@ def test_hooks_are_gone_after_an_exception():
     model = tiny.model("gpt2")
     with pytest.raises(KeyboardInterrupt), apply_mask(model, mask_for(model)):
         raise KeyboardInterrupt
-    assert not any(module._forward_pre_hooks for module in model.modules())
+    assert not any("forward" in vars(module) for module in model.modules())
 
 
 @pytest.mark.parametrize("made", [torch.float32, torch.bfloat16, torch.float16])

@@ -13,9 +13,20 @@ from transformers.pytorch_utils import Conv1D
 
 from ph3_eval.heads.hooks import frozen, replace_forward
 from ph3_eval.heads.layout import Model
+from ph3_eval.heads.scope import forward_of
 
 _FEW_ROWS = 48
 _HAS_ONEDNN = torch.backends.mkldnn.is_available() and platform.machine() in ("x86_64", "AMD64")
+
+
+def _has_kernel(name: str) -> bool:
+    """oneDNN's operators are private to torch, so any release may lack one."""
+    return _HAS_ONEDNN and hasattr(torch.ops.mkldnn, name)
+
+
+def _emulates_float16() -> bool:
+    can_ask = _has_kernel("_is_mkldnn_fp16_supported")
+    return can_ask and not torch.ops.mkldnn._is_mkldnn_fp16_supported()
 
 
 class _Product(torch.autograd.Function):
@@ -55,11 +66,11 @@ def _widened_linear(weight: Tensor, bias: Tensor | None, inputs: Tensor) -> Tens
 
 def _faster(module: nn.Module) -> Callable[[Tensor], Tensor] | None:
     # Exact types only: a subclass may be quantised, and an own `forward` may move tensors.
-    if "forward" in vars(module):
+    if getattr(forward_of(module), "__func__", None) is not type(module).forward:
         return None
     if type(module) is NewGELUActivation:  # the same formula, in one pass instead of eight
         return partial(nn.functional.gelu, approximate="tanh")
-    if type(module) not in (nn.Linear, Conv1D) or not _HAS_ONEDNN:
+    if type(module) not in (nn.Linear, Conv1D) or not _has_kernel("_linear_pointwise"):
         return None
     weight, bias = module._parameters.get("weight"), module._parameters.get("bias")
     if type(weight) is not nn.Parameter or not weight.is_cpu:
@@ -67,7 +78,7 @@ def _faster(module: nn.Module) -> Callable[[Tensor], Tensor] | None:
     matrix = weight.detach().T if type(module) is Conv1D else weight
     if weight.dtype == torch.float32:
         return partial(onednn_linear, matrix, bias)
-    if weight.dtype == torch.float16 and not torch.ops.mkldnn._is_mkldnn_fp16_supported():
+    if weight.dtype == torch.float16 and _emulates_float16():
         return partial(_widened_linear, matrix, bias)
     return None
 

@@ -5,17 +5,17 @@ doubled at the first steered layer, and its plain copy is dropped after the last
 the copy as extra heads of the same row, so reordering or cropping it keeps the two together.
 """
 
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from transformers import Cache
 
-from ph3_eval.heads.hooks import HeadEdit, edit_heads, frozen, layer_input, scaling
+from ph3_eval.heads.hooks import HeadEdit, frozen, head_hooks, layer_input, scaling
 from ph3_eval.heads.layout import Layout, Model, refuse
+from ph3_eval.heads.scope import Arguments, Hook, hooked
 
 
 class _FoldedCache:
@@ -47,26 +47,22 @@ def _add_plain(share: HeadEdit, heads: Tensor) -> Tensor:
     return torch.stack([plain, steered + share(plain)], dim=1).flatten(0, 1)
 
 
-@contextmanager
-def dual_run(layout: Layout, scales: Mapping[int, Tensor]) -> Iterator[None]:
+def dual_run(layout: Layout, scales: Mapping[int, Tensor]) -> list[Hook]:
     """Add (scale - 1) times each head's output in a plain run. `scales` is by layer, then head."""
     layers = [block.layer for block in layout.blocks[min(scales) : max(scales) + 1]]
 
-    def enter(layer: nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, Any]:
-        rows = len(layer_input(args, kwargs)) // (1 if layer is layers[0] else 2)
+    def enter(copies: int, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Arguments:
+        rows = len(layer_input(args, kwargs)) // copies
         return _doubled(args, rows), {name: _doubled(v, rows) for name, v in kwargs.items()}
 
-    def leave(_: nn.Module, __: object, output: Any) -> Any:
+    def leave(output: Any) -> Any:
         if isinstance(output, tuple):
             return (output[0][1::2].contiguous(), *output[1:])
         return output[1::2].contiguous()
 
     edits = {layer: partial(_add_plain, scaling(row - 1)) for layer, row in scales.items()}
-    with ExitStack() as stack, edit_heads(layout, edits):
-        for layer in layers:
-            stack.enter_context(layer.register_forward_pre_hook(enter, with_kwargs=True))
-        stack.enter_context(layers[-1].register_forward_hook(leave, prepend=True))
-        yield
+    entries = [Hook(layer, partial(enter, 2 if i else 1)) for i, layer in enumerate(layers)]
+    return [*entries, *head_hooks(layout, edits), Hook(layers[-1], after=leave)]
 
 
 def check_dual_run(model: Model, layout: Layout) -> None:
@@ -76,7 +72,7 @@ def check_dual_run(model: Model, layout: Layout) -> None:
     with torch.no_grad(), frozen(model):
         own = model(**inputs).logits[:, -1].float()
         try:
-            with dual_run(layout, dict(enumerate(torch.ones(layout.shape)))):
+            with hooked(layout, dual_run(layout, dict(enumerate(torch.ones(layout.shape))))):
                 error = (model(**inputs).logits[:, -1] - own).norm()
         except torch.OutOfMemoryError:
             raise

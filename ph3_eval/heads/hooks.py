@@ -1,8 +1,8 @@
 """The ways in which this package reaches into a model. Each is undone on exit."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import torch
@@ -10,6 +10,8 @@ from torch import Tensor, nn
 
 from ph3_eval.errors import UnsupportedModelError
 from ph3_eval.heads.layout import Component, Layout
+from ph3_eval.heads.scope import Arguments, Hook, hooked
+from ph3_eval.heads.shared import shared
 
 HeadEdit = Callable[[Tensor], Tensor | None]
 
@@ -19,104 +21,90 @@ def layer_input(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Tensor:
     return hidden
 
 
-@contextmanager
-def edit_heads(
-    layout: Layout, edits: Mapping[int, HeadEdit], before_others: bool = False
-) -> Iterator[None]:
+def head_hooks(layout: Layout, edits: Mapping[int, HeadEdit]) -> list[Hook]:
     """Show each edit its layer's head outputs, [..., heads, size]; it may return new ones."""
 
-    def hook(edit: HeadEdit, _: nn.Module, args: tuple[Any, ...]) -> tuple[Any, ...] | None:
+    def before(edit: HeadEdit, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Arguments | None:
         edited = edit(args[0].unflatten(-1, (layout.heads, -1)))
-        return None if edited is None else (edited.flatten(-2), *args[1:])
+        return None if edited is None else ((edited.flatten(-2), *args[1:]), kwargs)
 
-    with ExitStack() as stack:
-        for layer, edit in edits.items():
-            register = layout.blocks[layer].projection.register_forward_pre_hook
-            stack.enter_context(register(partial(hook, edit), prepend=before_others))
-        yield
+    return [Hook(layout.blocks[i].projection, partial(before, edit)) for i, edit in edits.items()]
 
 
-@contextmanager
+def edit_heads(
+    layout: Layout, edits: Mapping[int, HeadEdit], before_others: bool = False
+) -> AbstractContextManager[None]:
+    return hooked(layout, head_hooks(layout, edits), first=before_others)
+
+
 def edit_updates(
     layout: Layout, edits: Mapping[tuple[int, Component], Callable[[Tensor], Tensor | None]]
-) -> Iterator[None]:
+) -> AbstractContextManager[None]:
     """Show each edit what its layer's MLP or attention adds to the residual, as [tokens, width]."""
 
-    def hook(edit: Callable[[Tensor], Tensor | None], _: nn.Module, __: object, output: Any) -> Any:
+    def after(edit: Callable[[Tensor], Tensor | None], output: Any) -> Any:
         update = output[0] if isinstance(output, tuple) else output
         if (edited := edit(update.flatten(0, -2))) is None:
             return None
         edited = edited.view_as(update)
         return (edited, *output[1:]) if isinstance(output, tuple) else edited
 
-    with ExitStack() as stack:
-        for (layer, component), edit in edits.items():
-            if (module := layout.blocks[layer].update(component)) is None:
-                raise UnsupportedModelError(f"Layer {layer} has no MLP of a known kind.")
-            stack.enter_context(module.register_forward_hook(partial(hook, edit)))
-        yield
+    hooks = []
+    for (layer, component), edit in edits.items():
+        if (module := layout.blocks[layer].update(component)) is None:
+            raise UnsupportedModelError(f"Layer {layer} has no MLP of a known kind.")
+        hooks.append(Hook(module, after=partial(after, edit)))
+    return hooked(layout, hooks)
 
 
-@contextmanager
-def block_attention(layout: Layout, blocked: Mapping[int, Tensor]) -> Iterator[None]:
+def block_attention(layout: Layout, blocked: Mapping[int, Tensor]) -> AbstractContextManager[None]:
     """In each layer, hide the [queries, keys] that are true. The pass must give a 4D mask."""
 
-    def hook(hidden: Tensor, _: nn.Module, args: Any, kwargs: dict[str, Any]) -> tuple[Any, Any]:
+    def before(hidden: Tensor, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Arguments:
         mask = kwargs["attention_mask"]
         mask = mask.masked_fill(hidden.to(mask.device), torch.finfo(mask.dtype).min)
         return args, kwargs | {"attention_mask": mask}
 
-    with ExitStack() as stack:
-        for layer, hidden in blocked.items():
-            register = layout.blocks[layer].attention.register_forward_pre_hook
-            stack.enter_context(register(partial(hook, hidden), with_kwargs=True))
-        yield
+    hooks = [Hook(layout.blocks[i].attention, partial(before, h)) for i, h in blocked.items()]
+    return hooked(layout, hooks)
+
+
+def replace_forward(
+    forwards: Mapping[nn.Module, Callable[..., Any]],
+) -> AbstractContextManager[None]:
+    """Stand a function in for each module's `forward`. The module's hooks still run."""
+    return hooked(None, [Hook(module, instead=forward) for module, forward in forwards.items()])
 
 
 @contextmanager
-def replace_forward(forwards: Mapping[nn.Module, Callable[..., Any]]) -> Iterator[None]:
-    """Stand a function in for each module's `forward`. The module's hooks still run."""
-    own = {module: vars(module).get("forward") for module in forwards}
-    try:
-        for module, forward in forwards.items():
-            vars(module)["forward"] = forward
+def _switched_off(owners: Iterable[object], flag: str) -> Iterator[None]:
+    with ExitStack() as stack:
+        for owner in owners:
+            if getattr(owner, flag):
+                stack.callback(setattr, owner, flag, True)
+                setattr(owner, flag, False)
         yield
-    finally:
-        for module, earlier in own.items():
-            vars(module).pop("forward", None)
-            if earlier is not None:
-                vars(module)["forward"] = earlier
 
 
 @contextmanager
 def frozen(model: nn.Module) -> Iterator[None]:
-    """Switch off dropout and the weights' gradients, and put both back afterwards."""
-    training = [module for module in model.modules() if module.training]
-    learning = [weight for weight in model.parameters() if weight.requires_grad]
+    """Switch off dropout and, if gradients are being recorded, the weights' own.
 
-    def switch(on: bool) -> None:
-        for module in training:
-            module.training = on
-        for weight in learning:
-            weight.requires_grad_(on)
-
-    try:
-        switch(False)
+    These flags belong to the model, so other threads see them off until the last block ends.
+    """
+    flags: dict[str, Iterable[object]] = {"training": model.modules()}
+    if torch.is_grad_enabled():
+        flags["requires_grad"] = model.parameters()
+    with ExitStack() as stack:
+        for flag, owners in flags.items():
+            stack.enter_context(shared((model, flag), partial(_switched_off, owners, flag)))
         yield
-    finally:
-        switch(True)
 
 
 def scaling(scales: Tensor) -> HeadEdit:
     """The edit that multiplies each of a layer's heads by its scale."""
-    column = scales[..., None]
-
-    def edit(heads: Tensor) -> Tensor:
-        nonlocal column
-        column = column.to(heads)
-        return heads * column
-
-    return edit
+    column = cache(scales[..., None].to)
+    return lambda heads: heads * column(heads.device, heads.dtype)
 
 
 def gated(layout: Layout, gates: Tensor) -> AbstractContextManager[None]:

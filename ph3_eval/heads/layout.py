@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from torch import nn
+from torch import fx, jit, nn
 
 from ph3_eval.errors import UnsupportedModelError
 
@@ -49,8 +49,20 @@ def refuse(model: Model, reason: str) -> UnsupportedModelError:
     )
 
 
+def python_module(module: nn.Module) -> nn.Module:
+    """The module inside `torch.compile`'s wrapper. A graph with no Python to run is refused."""
+    module = getattr(module, "_orig_mod", module)
+    if not isinstance(module, nn.Module) or isinstance(module, jit.ScriptModule | fx.GraphModule):
+        raise UnsupportedModelError(
+            f"A {type(module).__name__} cannot be steered: TorchScript and exported graphs run no "
+            "hooks. Use the transformers model, or convert the result of `ph3-eval export`."
+        )
+    return module
+
+
 def find_layout(model: Model) -> Layout:
     """The model's layers and heads, or a refusal where they cannot be told apart."""
+    model = python_module(model)
     config = model.config.get_text_config()
     if model.config.is_encoder_decoder or model.get_output_embeddings() is None:
         raise refuse(model, "it is not a causal decoder with a language-model head")
@@ -72,11 +84,13 @@ def find_layout(model: Model) -> Layout:
 
 
 def _block(model: Model, layer: nn.Module, index: int, heads: int) -> Block:
+    layer = python_module(layer)
     attention = next((m for name, m in layer.named_children() if name in _ATTENTION), None)
     if attention is None:
         raise refuse(model, f"layer {index} has no attention heads of the usual kind")
+    attention = python_module(attention)
     parts = [(name.rpartition(".")[2], module) for name, module in attention.named_modules()]
-    projections = [module for name, module in parts if name in _PROJECTION]
+    projections = [python_module(module) for name, module in parts if name in _PROJECTION]
     if len(projections) != 1 or getattr(attention, "slow_but_exact", False):
         raise refuse(model, f"the attention of layer {index} has no single output projection")
     if any(name in _NORM_ACROSS_HEADS for name, _ in parts):

@@ -1,0 +1,34 @@
+from types import SimpleNamespace
+
+import pytest
+import torch
+
+from ph3_eval import Mask, apply_mask
+from ph3_eval.decoding import kernels
+from tests import tiny
+
+IDS = torch.arange(4, 44).view(2, 20)
+OPERATORS = ("_linear_pointwise", "_is_mkldnn_fp16_supported")
+needs_onednn = pytest.mark.skipif(not kernels._HAS_ONEDNN, reason="oneDNN is not used here")
+
+
+@needs_onednn
+@pytest.mark.parametrize("missing", OPERATORS)
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float16])
+def test_a_missing_kernel_means_the_ordinary_one(monkeypatch, missing, dtype):
+    rest = {name: getattr(torch.ops.mkldnn, name) for name in OPERATORS if name != missing}
+    monkeypatch.setattr(torch.ops, "mkldnn", SimpleNamespace(**rest))
+    model = tiny.model("llama").to(dtype)
+    with kernels.fast_inference(model):
+        logits = model(IDS).logits
+    torch.testing.assert_close(logits, model(IDS).logits)
+
+
+@needs_onednn
+def test_a_masked_projection_gets_the_fast_kernel_too(monkeypatch):
+    model, product, weights = tiny.model("llama"), kernels.onednn_linear, set()
+    monkeypatch.setattr(kernels, "onednn_linear", lambda w, *a: weights.add(w) or product(w, *a))
+    mask = Mask(format_version=1, heads=[{"layer": 1, "head": 1, "scale": 0}])
+    with apply_mask(model, mask), kernels.fast_inference(model):
+        model(IDS)
+    assert model.model.layers[1].self_attn.o_proj.weight in weights
