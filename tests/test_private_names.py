@@ -1,0 +1,144 @@
+"""The private names that we use in other packages. A failure here names the one that has moved."""
+
+from inspect import signature
+
+import pytest
+import torch
+from lm_eval.api.instance import Instance
+from lm_eval.api.model import CachingLM
+from lm_eval.models.huggingface import HFLM
+from torch import nn
+from transformers import GenerationConfig
+
+from ph3_eval.harness.loading import load_tasks
+from tests import tiny
+
+REQUESTS = {
+    "_model_call": ("loglikelihood", ("The capital", " is")),
+    "_loglikelihood_tokens": ("loglikelihood", ("The capital", " is")),
+    "_model_generate": ("generate_until", ("The capital", {"until": ["."], "max_gen_toks": 2})),
+}
+
+
+@pytest.fixture
+def lm():
+    return HFLM(tiny.model("llama"), tokenizer=tiny.tokenizer())
+
+
+def ask(lm, kind, arguments):
+    return getattr(lm, kind)([Instance(kind, {}, arguments, 0)])
+
+
+@pytest.mark.parametrize("name", REQUESTS)
+def test_lm_eval_answers_through_the_methods_that_we_override(lm, name):
+    own, calls = getattr(lm, name), []
+    setattr(lm, name, lambda *args, **kwargs: calls.append(name) or own(*args, **kwargs))
+    ask(lm, *REQUESTS[name])
+    assert calls, f"HFLM no longer calls {name}, so a mask would not act"
+
+
+def test_lm_eval_loglikelihood_tokens_takes_what_we_pass():
+    assert list(signature(HFLM._loglikelihood_tokens).parameters)[1:3] == [
+        "requests",
+        "disable_tqdm",
+    ]
+
+
+def test_lm_eval_rank_and_world_size(lm):
+    lm._rank, lm._world_size = 2, 3
+    assert (lm.rank, lm.world_size) == (2, 3)
+
+
+def test_lm_eval_instances_and_metric_fn_list(toy_task):
+    (task,) = load_tasks([toy_task])
+    task._instances = instances = [object()]
+    assert task.instances is instances
+    task.override_metric("bypass")
+    assert "bypass" in task._metric_fn_list
+
+
+def test_lm_eval_cli_run():
+    from lm_eval._cli.run import Run
+
+    assert callable(Run.create)
+
+
+def test_sqlitedict_encode_key_keeps_lm_evals_cached_answers_apart(lm, tmp_path):
+    cached = CachingLM(lm, str(tmp_path / "cache.db"))
+    for prefix in "aba":
+        lm.cache_hook.dbdict.encode_key = lambda key, prefix=prefix: f"{prefix} {key}"
+        ask(cached, *REQUESTS["_model_call"])
+    assert len(cached.dbdict) == 2
+
+
+def test_transformers_attn_implementation():
+    model = tiny.model("llama")
+    model.set_attn_implementation("eager")
+    assert model.config._attn_implementation == "eager"
+
+
+def test_transformers_from_model_config():
+    config = GenerationConfig.from_model_config(tiny.model("llama").config)
+    assert config.to_dict()["_from_model_config"]
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+def test_transformers_gradient_checkpointing_func():
+    model, calls = tiny.model("llama").train(), []
+    model.gradient_checkpointing_enable()
+    layer = model.model.layers[0]
+    assert layer.gradient_checkpointing and "_gradient_checkpointing_func" in vars(layer)
+    layer._gradient_checkpointing_func = lambda run, *args: calls.append(run) or run(*args)
+    model(torch.tensor([[5, 6]]), use_cache=False)
+    assert len(calls) == 1
+
+
+def test_torch_parameters():
+    linear = nn.Linear(2, 2)
+    assert linear._parameters["weight"] is linear.weight
+
+
+def test_torch_orig_mod():
+    linear = nn.Linear(2, 2)
+    assert torch.compile(linear, backend="eager")._orig_mod is linear
+
+
+def test_torch_compile_lock_is_reentrant_and_held_while_compiling():
+    from torch._dynamo.convert_frame import compile_lock
+
+    held = []
+
+    def backend(graph, _):
+        held.append(compile_lock._is_owned())
+        return graph
+
+    torch.compile(lambda x: x + 1, backend=backend)(torch.ones(1))
+    assert held == [True]
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_torch_get_eval_frame_callback():
+    from torch._C._dynamo.eval_frame import get_eval_frame_callback
+
+    def is_compiled():  # a generator, as in our own use
+        yield bool(get_eval_frame_callback())
+
+    assert list(is_compiled()) == [False]
+    assert torch.compile(lambda steps: list(steps), backend="eager")(is_compiled()) == [True]
+
+
+def test_torch_current_graph_task_id():
+    from torch._C import _current_graph_task_id
+
+    leaf, during = torch.ones((), requires_grad=True), []
+    leaf.register_hook(lambda _: during.append(_current_graph_task_id()))
+    (leaf * 2).backward()
+    assert during != [_current_graph_task_id()]
+
+
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="torch has no oneDNN")
+def test_torch_onednn_operators():
+    inputs, linear = torch.randn(3, 4), nn.Linear(4, 5).requires_grad_(False)
+    product = torch.ops.mkldnn._linear_pointwise(inputs, linear.weight, linear.bias, "none", [], "")
+    torch.testing.assert_close(product, linear(inputs))
+    assert isinstance(torch.ops.mkldnn._is_mkldnn_fp16_supported(), bool)
