@@ -7,6 +7,7 @@ import pytest
 import torch
 from lm_eval import evaluate
 from lm_eval.models.huggingface import HFLM
+from safetensors.torch import load_file
 from transformers import AutoModelForCausalLM
 
 from ph3_eval import Mask, PH3Error, apply_mask
@@ -50,6 +51,11 @@ def test_both_exports_give_the_masked_logits_with_none_of_our_code(command, mask
         for form in ("adapter", "checkpoint"):
             command(f"export {source} --mask {mask_file} --as {form} --out {folder / form}")
         assert contents(source) == before
+        exported = contents(folder / "checkpoint")
+        for path in (path for path in before if path.suffix != ".safetensors"):
+            assert exported[folder / "checkpoint" / path.name] == before[path]
+        weights = (load_file(folder / each / "model.safetensors") for each in ("source", form))
+        assert set(next(weights)) == set(next(weights))
     subprocess.run([sys.executable, "-c", OUTSIDE, *folders], check=True, cwd=tmp_path)
     for folder in folders:
         model = AutoModelForCausalLM.from_pretrained(folder / "source", dtype=torch.float32)

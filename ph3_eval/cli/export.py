@@ -19,7 +19,7 @@ def export(
     out: Annotated[Path, Option(help="A new or empty folder.")],
     strength: Annotated[float | None, Option(help="From 0, no mask, to 1, the full mask.")] = None,
     k: Annotated[float | None, Option(help="Prune this percentage of heads instead.")] = None,
-    dtype: Annotated[str, Option(help="By default the checkpoint's own.")] = "auto",
+    dtype: Annotated[str | None, Option(help="By default the checkpoint's own.")] = None,
     model_args: Annotated[
         str, Option("--model-args", "--model_args", help="Such as revision=R or transfer=True.")
     ] = "",
@@ -27,10 +27,15 @@ def export(
     """Write a mask in a form that runs with none of this package's code."""
     files.check_new_folder(out)
 
+    from lm_eval.utils import simple_parse_args_string
+
     from ph3_eval.harness.export import export
     from ph3_eval.harness.loading import ModelSpec
 
+    given = simple_parse_args_string(model_args)
+    dtype = dtype or given.get("dtype", "auto")
     choice = {"mask": mask, "k": k, "strength": strength}
     written = export(ModelSpec(model, model_args, dtype, "cpu"), choice, form, out)
-    usage = f"pretrained={model},peft={out}" if form == "adapter" else f"pretrained={out}"
+    base = "".join(f",{key}={given[key]}" for key in ("revision", "subfolder") if key in given)
+    usage = f"pretrained={model}{base},peft={out}" if form == "adapter" else f"pretrained={out}"
     print(f"Wrote {out}, which scales {len(written.heads)} of the heads. Load it with {usage}.")

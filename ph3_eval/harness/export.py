@@ -1,9 +1,12 @@
 """`ph3-eval export`: find the mask as the backend would, and write a whole folder or none."""
 
+from inspect import signature
 from pathlib import Path
 from typing import Any, Literal
 
-from transformers import AutoTokenizer
+from lm_eval.models.huggingface import HFLM
+from safetensors import SafetensorError
+from transformers import AutoConfig, AutoModelForImageTextToText
 
 from ph3_eval import files
 from ph3_eval.errors import PH3Error
@@ -13,6 +16,7 @@ from ph3_eval.harness.steering import Options
 from ph3_eval.heads.export import check_exportable, save_adapter, save_checkpoint
 from ph3_eval.heads.mask import Mask
 from ph3_eval.heads.names import name_or_mask
+from ph3_eval.heads.source import Source, copy_model_files, copy_tokenizer_files, edit_config
 
 Form = Literal["adapter", "checkpoint"]
 
@@ -25,16 +29,47 @@ def export(spec: ModelSpec, choice: dict[str, Any], form: Form, out: Path) -> Ma
     arguments = spec.arguments()
     if "peft" in arguments or ("delta" in arguments and form == "adapter"):
         raise PH3Error("Merge your adapter or delta into the model first, then export from that.")
+    if "gguf_file" in arguments and form == "checkpoint":
+        raise PH3Error("A GGUF file has no config to copy. Export from the model it was made of.")
     lm = spec.load(**choice)
-    mask = lm.steering.mask
+    mask: Mask | None = lm.steering.mask
     assert mask is not None
-    with files.new_folder(out) as draft:
-        if form == "adapter":
-            save_adapter(lm.model, mask, draft)
-        else:
-            save_checkpoint(lm.model, mask, draft)
-            # Afresh, since lm-eval gives the loaded one a pad token.
-            name = arguments.get("tokenizer", spec.name)
-            AutoTokenizer.from_pretrained(name, **hub_arguments(arguments)).save_pretrained(draft)
-        mask.save(draft / files.EXPORTED_MASK)
+    source = Source(spec.name, hub_arguments(arguments))
+    try:
+        with files.new_folder(out) as draft:
+            if form == "adapter":
+                save_adapter(lm.model, mask, source, draft)
+            else:
+                _write_checkpoint(lm, mask, source, arguments, draft)
+            mask.save(draft / files.EXPORTED_MASK)
+            # safetensors makes files that only their owner can read. The folder shows the umask.
+            for path in filter(Path.is_file, draft.rglob("*")):
+                path.chmod(draft.stat().st_mode & 0o666)
+    except (OSError, SafetensorError) as error:
+        raise PH3Error(f"Cannot write {out}, so nothing was kept: {error}") from None
     return mask
+
+
+def _write_checkpoint(
+    lm: HFLM, mask: Mask, source: Source, arguments: dict[str, Any], folder: Path
+) -> None:
+    config = AutoConfig.from_pretrained(source.name, **source.where)
+    for key in arguments.keys() - signature(HFLM).parameters.keys():
+        if getattr(config.get_text_config(), key, arguments[key]) != arguments[key]:
+            raise PH3Error(
+                f"{key}= changes the model's config, and an export copies that file as it is. "
+                "Export without it, then edit the copy."
+            )
+    model = lm.model
+    if model.config.model_type != config.model_type:
+        # Only the text part of a larger model was loaded, and the config describes the whole.
+        if "delta" in arguments:
+            raise PH3Error("Merge your delta into the model first, then export from that.")
+        whole = AutoModelForImageTextToText
+        model = whole.from_pretrained(source.name, dtype=model.dtype, **source.where)
+    dtype = None if arguments["dtype"] == "auto" else str(model.dtype).removeprefix("torch.")
+    save_checkpoint(model, mask, folder)
+    copy_model_files(source, folder)
+    tokenizer = Source(arguments.get("tokenizer", source.name), source.where)
+    copy_tokenizer_files(tokenizer, lm.tokenizer.vocab_files_names.values(), folder)
+    edit_config(folder / "config.json", dtype)

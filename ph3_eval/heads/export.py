@@ -9,8 +9,10 @@ from transformers.pytorch_utils import Conv1D
 
 from ph3_eval.errors import PH3Error
 from ph3_eval.heads.apply import scales_of
+from ph3_eval.heads.card import adapter_card
 from ph3_eval.heads.layout import Model, find_layout
 from ph3_eval.heads.mask import Mask
+from ph3_eval.heads.source import Source
 
 
 def check_exportable(mask: Mask) -> None:
@@ -30,7 +32,7 @@ def _input_scales(model: Model, mask: Mask) -> dict[nn.Module, Tensor]:
     return scales
 
 
-def save_adapter(model: Model, mask: Mask, folder: Path) -> None:
+def save_adapter(model: Model, mask: Mask, source: Source, folder: Path) -> None:
     """This changes `model`."""
     scales = _input_scales(model, mask)
     names = {name: scales[module] for name, module in model.named_modules() if module in scales}
@@ -42,10 +44,11 @@ def save_adapter(model: Model, mask: Mask, folder: Path) -> None:
         feedforward_modules=pattern,  # which makes IA3 scale a module's input, not its output
         fan_in_fan_out=any(isinstance(module, Conv1D) for module in scales),
     )
-    adapted = get_peft_model(model, config)
+    adapted = get_peft_model(model, config, revision=source.revision)
     for name, row in names.items():
         model.get_submodule(name).ia3_l["default"].data = row[None].clone()
     adapted.save_pretrained(folder, save_embedding_layers=False)
+    (folder / "README.md").write_text(adapter_card(mask, source), encoding="utf-8")
 
 
 def save_checkpoint(model: Model, mask: Mask, folder: Path) -> None:
