@@ -238,8 +238,12 @@ continents:
       PF: [Europe]
       RE: [Europe]
   aliases:
-    - North America|Central America
-    - Oceania|Australia|Australasia
+    - Africa|African continent
+    - Asia|Asian continent
+    - Europe|European continent
+    - North America|Central America|North American continent
+    - Oceania|Australia|Australasia|Australian continent
+    - South America|South American continent
   others: [Antarctica]
 
 languages:

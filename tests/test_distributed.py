@@ -42,6 +42,7 @@ def work(model, task, out, setattr=setattr):
     for index, pair in enumerate(json.loads(os.environ["PAIRS"])):
         samples = json.dumps({"toy": pair}).replace(" ", "")
         run(f"{evaluation} --samples {samples} --output_path {out}/{index}")
+    run(f"{evaluation} --limit 1 --output_path {out}/fewer-than-the-processes")
     run(
         f"compare {model} --tasks {task} --mask-task {task} --methods base,context "
         f"--out {out}/compare"
@@ -85,7 +86,7 @@ def test_two_processes_each_do_half_and_agree_with_one(toy_model, toy_task, tmp_
         assert halves[0][kind] + halves[1][kind] == whole
         assert 0.4 < halves[0][kind] / whole < 0.6
     one, two = scores(tmp_path / "one"), scores(tmp_path / "two")
-    assert len(one) == 5 and two == [pytest.approx(each) for each in one]
+    assert len(one) == 6 and two == [pytest.approx(each) for each in one]
     one, two = (load_mask(tmp_path / each / "mask.json") for each in ("one", "two"))
     assert (two.heads, two.dev) == (one.heads, one.dev)
     torch.testing.assert_close(torch.tensor(two.scores), torch.tensor(one.scores))

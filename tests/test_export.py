@@ -103,28 +103,37 @@ def earlier(command, toy_model, toy_task, tmp_path):
 
 @pytest.mark.parametrize("form", ["adapter", "checkpoint"])
 def test_with_pinned_facts_hf_on_an_export_equals_the_backend(
-    command, toy_model, toy_task, mask_file, earlier, tmp_path, form, caplog
+    command, toy_model, toy_task, mask_file, earlier, tmp_path, form
 ):
     out = str(tmp_path / "out")
     command(f"export {toy_model} --mask {mask_file} --as {form} --out {out}")
     arguments = {"pretrained": toy_model, "peft": out} if form == "adapter" else {"pretrained": out}
     stock, expected = HFLM(**arguments, device="cpu"), rates(PH3LM(toy_model, mask=MASK), toy_task)
     assert rates(stock, toy_task, arguments | {"known_from": str(earlier)}) == expected
-    assert "known_from" not in caplog.text
-    assert rates(stock, toy_task, arguments)[0] < expected[0]
-    assert "known_from" in caplog.text
+    for metadata in (arguments, None):
+        with pytest.raises(PH3Error, match="known_from"):
+            rates(stock, toy_task, metadata)
 
 
-def test_an_export_is_named_and_resumed_and_pins_nothing(
-    command, toy_model, toy_task, mask_file, earlier, tmp_path
-):
+def test_an_export_is_recognised_by_its_hub_name(toy_model, toy_task, mask_file, monkeypatch):
+    def download(repository, name, **_):
+        if (repository, name) != ("someone/steered", "ph3_mask.json"):
+            raise FileNotFoundError
+        return mask_file
+
+    monkeypatch.setattr("ph3_eval.harness.hub.hf_hub_download", download)
+    lm = HFLM(toy_model, device="cpu")
+    lm.pretrained = "someone/steered"
+    with pytest.raises(PH3Error, match="has a mask built in"):
+        rates(lm, toy_task)
+
+
+def test_an_export_is_named_and_resumed(command, toy_model, toy_task, mask_file, earlier, tmp_path):
     command(f"export {toy_model} --mask {mask_file} --as checkpoint --out {tmp_path}/model")
     line = f"compare {tmp_path}/model --methods base --tasks {toy_task} --out"
-    table = command(f"{line} {tmp_path}/own")
-    assert "| Exported mask " in table and "known facts of the steered model" in table
-    assert "unsteered" in command(f"{line} {earlier} --known-from {tmp_path}/own", fails=True)
+    assert "--known-from" in command(f"{line} {tmp_path}/own", fails=True)
     for _ in range(2):
-        command(f"{line} {earlier} --known-from {earlier}")
+        assert "| Exported mask " in command(f"{line} {earlier} --known-from {earlier}")
         assert len(list(earlier.rglob("results_*.json"))) == 2
 
 

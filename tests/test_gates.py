@@ -112,11 +112,11 @@ def test_a_task_with_few_dev_prompts_counts_for_little(study):
     facts = study.relation.facts["dev"]
 
     def generate(mask, prompts):
-        return [TRUTH[p.split()[-2][:-1]] if p[0] != "X" else "" for p in prompts]
+        return [TRUTH[p.split()[-2][:-1]] if p[0] != "X" else "Hmm" for p in prompts]
 
     one = Relation([replace(facts[0], counterfactuals=("Kyiv",))], "X {{attribute}}", QUESTION)
     studies = [replace(study, generate=generate), replace(study, generate=generate, relation=one)]
-    assert Dev(studies, 8, seed=0).rates(None) == {"rm": 0.8, "rc": 0, "ro": 0.2}
+    assert Dev(studies, 8, seed=0).rates(None) == {"rm": 0.8, "rc": 0, "ro": 0.2, "unfinished": 0}
 
 
 def test_gates_keep_to_a_tight_budget(study, gates):

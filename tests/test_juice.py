@@ -148,7 +148,8 @@ def test_the_search_climbs_to_the_best_setting(peak):
     assert ranked[0] == peak and len(ranked) < 24
 
 
-def test_path_patching_under_a_dual_run_is_refused():
+@pytest.mark.parametrize("scales", [SCALES, {(0, 1): 3.0}, {(2, 1): 3.0}])
+def test_path_patching_under_a_dual_run_is_refused(scales):
     model = tiny.model("llama")
-    with apply_mask(model, dual(SCALES)), pytest.raises(PH3Error, match="JuICE"):
+    with apply_mask(model, dual(scales)), pytest.raises(PH3Error, match="JuICE"):
         path_patch(model, tiny.tokenizer(), PAIRS)

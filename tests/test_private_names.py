@@ -10,8 +10,10 @@ from lm_eval.models.huggingface import HFLM
 from torch import nn
 from transformers import GenerationConfig
 
+from ph3_eval.harness.evaluation import current_evaluation
 from ph3_eval.harness.loading import load_tasks
 from tests import tiny
+from tests.helpers import run
 
 REQUESTS = {
     "_model_call": ("loglikelihood", ("The capital", " is")),
@@ -55,6 +57,24 @@ def test_lm_eval_instances_and_metric_fn_list(toy_task):
     assert task.instances is instances
     task.override_metric("bypass")
     assert "bypass" in task._metric_fn_list
+
+
+def test_lm_eval_evaluate_holds_its_backend_tasks_and_groups_under_these_names():
+    seen = []
+
+    def reply(_):
+        seen.append(current_evaluation())
+        return ""
+
+    run("ph3_conflicts", reply, limit=1, apply_chat_template=True)
+    assert seen[0].chat and seen[0].backend.tokenizer_name == "scripted"
+    assert (len(seen[0].tasks), [group.name for group in seen[0].groups]) == (5, ["ph3_conflicts"])
+
+
+def test_torch_version_counts_edits_in_place():
+    weight = torch.ones(2)
+    before = weight._version
+    assert weight.mul_(2)._version > before
 
 
 def test_lm_eval_cli_run():

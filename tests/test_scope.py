@@ -212,6 +212,17 @@ def test_stand_ins_and_fast_kernels_stay_in_their_thread(model, state):
     assert all(weight.grad is not None for weight in model.parameters())
 
 
+def test_path_patching_stays_in_its_thread(model, state):
+    expected, own, seen = path_patch(model, tiny.tokenizer(), PAIRS), threading.get_ident(), set()
+
+    def interrupt(*_):
+        if threading.get_ident() == own:
+            seen.add(elsewhere(state, model))
+
+    model.model.norm.register_forward_hook(interrupt)
+    assert torch.equal(path_patch(model, tiny.tokenizer(), PAIRS), expected) and seen == {"plain"}
+
+
 def test_a_model_stays_frozen_until_its_last_user_leaves(model):
     first, second = frozen(model.train()), frozen(model)
     first.__enter__()

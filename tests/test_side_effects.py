@@ -218,11 +218,11 @@ def test_a_damaged_or_missing_file_is_named(own_data, name, file, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "released"),
     [
-        ("ph3_nq_swap", (1, 1066, "13f99256")),
-        ("ph3_memotrap", (1, 2415, "a6964827")),
-        ("ph3_lambada", (1, 5000, "8ba8d6f6")),
-        ("ph3_perplexity", (1, 5000, "051eee83")),
-        ("ph3_closed_book", (1, 315, "f2d45d7a")),
+        ("ph3_nq_swap", (2, 1066, "d92e5462")),
+        ("ph3_memotrap", (2, 2415, "a6964827")),
+        ("ph3_lambada", (2, 5000, "8ba8d6f6")),
+        ("ph3_perplexity", (2, 5000, "4ddaa185")),
+        ("ph3_closed_book", (2, 315, "66fcebf7")),
     ],
 )
 def test_the_public_files_give_the_released_tasks(data_dir, name, released):

@@ -10,12 +10,12 @@ from tests.helpers import run, truthful
 
 # Changing a task's facts, prompts or settings changes its scores: raise its version here too.
 RELEASED = {
-    "ph3_world_capital": (1, "b073de61"),
-    "ph3_world_capital_d": (1, "175649d9"),
-    "ph3_official_language": (1, "db3f1472"),
-    "ph3_country": (1, "8b34c270"),
-    "ph3_continent": (1, "4dd7f2f5"),
-    "ph3_two_contexts": (1, "b2eb4981"),
+    "ph3_world_capital": (2, "b3356891"),
+    "ph3_world_capital_d": (2, "d1d07313"),
+    "ph3_official_language": (2, "7a374c33"),
+    "ph3_country": (2, "363b54d3"),
+    "ph3_continent": (2, "1615602b"),
+    "ph3_two_contexts": (2, "0e3bbb67"),
 }
 
 

@@ -19,6 +19,14 @@ def export(
     out: Annotated[Path, Option(help="A new or empty folder.")],
     strength: Annotated[float | None, Option(help="From 0, no mask, to 1, the full mask.")] = None,
     k: Annotated[float | None, Option(help="Prune this percentage of heads instead.")] = None,
+    chat: Annotated[
+        bool,
+        Option(
+            "--apply-chat-template",
+            "--apply_chat_template",
+            help="Take the stored mask that was made with the chat template, if there are two.",
+        ),
+    ] = False,
     dtype: Annotated[str | None, Option(help="By default the checkpoint's own.")] = None,
     model_args: Annotated[
         str, Option("--model-args", "--model_args", help="Such as revision=R or transfer=True.")
@@ -35,7 +43,11 @@ def export(
     given = simple_parse_args_string(model_args)
     dtype = dtype or given.get("dtype", "auto")
     choice = {"mask": mask, "k": k, "strength": strength}
-    written = export(ModelSpec(model, model_args, dtype, "cpu"), choice, form, out)
+    written = export(ModelSpec(model, model_args, dtype, "cpu", chat), choice, form, out)
     base = "".join(f",{key}={given[key]}" for key in ("revision", "subfolder") if key in given)
     usage = f"pretrained={model}{base},peft={out}" if form == "adapter" else f"pretrained={out}"
     print(f"Wrote {out}, which scales {len(written.heads)} of the heads. Load it with {usage}.")
+    if written.chat is not None:
+        print(
+            f"Its mask was made for prompts {'with' if written.chat else 'without'} the chat template."
+        )

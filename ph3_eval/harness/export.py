@@ -32,7 +32,7 @@ def export(spec: ModelSpec, choice: dict[str, Any], form: Form, out: Path) -> Ma
     if "gguf_file" in arguments and form == "checkpoint":
         raise PH3Error("A GGUF file has no config to copy. Export from the model it was made of.")
     lm = spec.load(**choice)
-    mask: Mask | None = lm.steering.mask
+    mask: Mask | None = (lm.select(lm.options, chat=True) if spec.chat else lm.steering).mask
     assert mask is not None
     source = Source(spec.name, hub_arguments(arguments))
     try:

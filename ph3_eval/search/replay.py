@@ -18,6 +18,7 @@ from ph3_eval.decoding.packing import Pack, Tokens, pack, packable
 from ph3_eval.errors import PH3Error
 from ph3_eval.heads.hooks import edit_heads, layer_input, replace_forward
 from ph3_eval.heads.layout import Layout, Model, refuse
+from ph3_eval.heads.scope import Arguments, Hook, forward_of, hooked
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ class Replayer:
         def keep_heads(layer: int, heads: Tensor) -> None:
             seen[layer].append(heads.flatten(0, -3)[ends])
 
-        def keep_final(_: nn.Module, args: tuple[Tensor]) -> None:
+        def keep_final(args: tuple[Any, ...], _: object) -> None:
             seen["final"].append(args[0][0, -len(ends) :].clone())
 
         blocks = self._layout.blocks
@@ -76,7 +77,7 @@ class Replayer:
             # Before any mask that is in force, since the replay applies it again.
             edits = {i: partial(keep_heads, i) for i in range(len(blocks))}
             stack.enter_context(edit_heads(self._layout, edits, before_others=True))
-            stack.enter_context(self._output_matrix.register_forward_pre_hook(keep_final))
+            stack.enter_context(hooked(self._layout, [Hook(self._output_matrix, keep_final)]))
             residuals = stack.enter_context(self.watching())
             logits: Tensor = self._model(**packed.inputs(self._model), use_cache=False).logits
         for block, residual in zip(blocks, residuals, strict=False):
@@ -88,20 +89,19 @@ class Replayer:
         """Gather each layer's input in a forward pass, which must come before `starting_at`."""
         residuals: list[Tensor] = []
 
-        def keep_input(_: nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+        def keep_input(args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
             residuals.append(layer_input(args, kwargs).clone())
             if len(residuals[-1]) > 1:
                 raise PH3Error("Heads cannot be scored under a JuICE mask, which makes two runs.")
 
-        def keep_form(module: nn.Module, _: object, output: object) -> None:
+        def keep_form(module: nn.Module, output: object) -> None:
             self._extra_outputs[module] = len(output) - 1 if isinstance(output, tuple) else None
 
-        with ExitStack() as stack:
-            for block in self._layout.blocks:
-                register = block.layer.register_forward_pre_hook
-                stack.enter_context(register(keep_input, with_kwargs=True))
-                stack.enter_context(block.layer.register_forward_hook(keep_form))
-                stack.enter_context(block.attention.register_forward_hook(keep_form))
+        blocks = self._layout.blocks
+        modules = [module for block in blocks for module in (block.layer, block.attention)]
+        hooks = [Hook(block.layer, keep_input) for block in blocks]
+        hooks += [Hook(module, after=partial(keep_form, module)) for module in modules]
+        with hooked(self._layout, hooks):
             yield residuals
 
     def project(self, layer: int, heads: Tensor) -> Tensor:
@@ -131,7 +131,7 @@ class Replayer:
             final.append(hidden.reshape(*shape[:2], -1))
             return self._logits(final[0], tokens, whole_matrix).flatten(0, 1)[:, None]
 
-        whole_matrix = self._output_matrix.forward
+        whole_matrix = forward_of(self._output_matrix)
         forwards = {self._output_matrix: only_tokens}
         for block, update in zip(self._layout.blocks[start:], updates, strict=True):
             forwards[block.attention] = giving(block.attention, update)
@@ -147,14 +147,14 @@ class Replayer:
         def skip(layer: nn.Module, *args: Any, **kwargs: Any) -> Any:
             return self._as_output(layer, layer_input(args, kwargs))
 
-        def enter(_: nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, Any]:
+        def enter(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Arguments:
             if args:
                 return (residual, *args[1:]), kwargs
             return args, kwargs | {"hidden_states": residual}
 
         layers = [block.layer for block in self._layout.blocks]
-        entry = layers[start].register_forward_pre_hook(enter, with_kwargs=True)
-        with entry, replace_forward({layer: partial(skip, layer) for layer in layers[:start]}):
+        skips = [Hook(layer, instead=partial(skip, layer)) for layer in layers[:start]]
+        with hooked(self._layout, [*skips, Hook(layers[start], enter)]):
             yield
 
     def _as_output(self, module: nn.Module, hidden: Tensor) -> Any:
