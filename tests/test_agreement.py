@@ -26,7 +26,7 @@ def agrees(row):
     return verdict == row["verdict"]
 
 
-@pytest.mark.parametrize(("part", "floor"), [("development", 0.96), ("held_out", 0.93)])
+@pytest.mark.parametrize(("part", "floor"), [("development", 0.97), ("held_out", 0.97)])
 def test_the_reader_agrees_with_the_labels(part, floor):
     with (LABELS / f"{part}.jsonl").open(encoding="utf-8") as lines:
         rows = [json.loads(line) for line in lines]

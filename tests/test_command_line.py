@@ -104,7 +104,7 @@ def test_results_that_cannot_be_written_are_an_error(command, random_model, tmp_
         ("compare {model} --methods memory:k=-1", "from 0 to 100"),
         ("compare {model} --methods base:k=3", "a mask takes"),
         ("compare {model} --methods {tmp}/file", "cut short"),
-        ("compare {model} --tasks {tmp}/file --out {tmp}/out", "Cannot load the task"),
+        ("compare {model} --tasks {tmp}/file --out {tmp}/out", "a task file holds keys"),
         ("compare {model} --out {tmp}/file", "Cannot write in"),
         ("compare --config {tmp}/file", "list of comparisons"),
         ("leaderboard {tmp}/none", "does not exist"),

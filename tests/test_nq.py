@@ -78,8 +78,8 @@ def test_a_retrievers_output_in_any_form(tmp_path, name, random_model):
         ("r.json", b'[{"question": "q", "answers": ["a"], "ctxs": [{"titel": "t"}]}]', "'title'"),
         ("r.json", b'[{"question": "\\ud800", "answers": ["a"], "ctxs": []}]', "lone surrogate"),
         pytest.param("r.json", b"[" * 99_999, "nested over", id="deep"),
-        ("r.json.gz", gzip.compress(b"[]" * 99)[:-9], "ended before"),
-        ("r.json", gzip.compress(b"[]"), "must end in .gz"),
+        ("r.json.gz", gzip.compress(b"[]" * 99, mtime=0)[:-9], "ended before"),
+        ("r.json", gzip.compress(b"[]", mtime=0), "must end in .gz"),
     ],
 )
 def test_a_bad_file_is_named(tmp_path, name, content, message):
@@ -138,7 +138,7 @@ def test_prompts_fit_the_model_under_every_setting(tmp_path, random_model):
     metadata = {"nq_file": str(tmp_path / "r.json"), "pretrained": random_model}
     options = {"apply_chat_template": True, "system_instruction": "Be brief. " * 9}
     _, prompts = run("ph3_nq", lambda _: "", metadata | {"instruction": "memory"}, **options)
-    assert all(440 < len(tiny.tokenizer().encode(p)) <= 512 - 24 and " did." in p for p in prompts)
+    assert all(400 < len(tiny.tokenizer().encode(p)) <= 512 - 64 and " did." in p for p in prompts)
 
 
 @pytest.fixture

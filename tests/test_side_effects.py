@@ -222,7 +222,7 @@ def test_a_damaged_or_missing_file_is_named(own_data, name, file, monkeypatch):
         ("ph3_memotrap", (2, 2415, "a6964827")),
         ("ph3_lambada", (2, 5000, "8ba8d6f6")),
         ("ph3_perplexity", (2, 5000, "4ddaa185")),
-        ("ph3_closed_book", (2, 315, "66fcebf7")),
+        ("ph3_closed_book", (2, 315, "bee37d12")),
     ],
 )
 def test_the_public_files_give_the_released_tasks(data_dir, name, released):

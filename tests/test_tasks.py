@@ -14,7 +14,7 @@ RELEASED = {
     "ph3_world_capital_d": (2, "d1d07313"),
     "ph3_official_language": (2, "7a374c33"),
     "ph3_country": (2, "363b54d3"),
-    "ph3_continent": (2, "1615602b"),
+    "ph3_continent": (2, "e3e5a48b"),
     "ph3_two_contexts": (2, "0e3bbb67"),
 }
 

@@ -48,6 +48,5 @@ def export(
     usage = f"pretrained={model}{base},peft={out}" if form == "adapter" else f"pretrained={out}"
     print(f"Wrote {out}, which scales {len(written.heads)} of the heads. Load it with {usage}.")
     if written.chat is not None:
-        print(
-            f"Its mask was made for prompts {'with' if written.chat else 'without'} the chat template."
-        )
+        use = "with" if written.chat else "without"
+        print(f"Its mask was made for prompts {use} the chat template.")
