@@ -10,8 +10,8 @@ from lm_eval.models.huggingface import HFLM
 
 from benchmarks.timing import GPT2, PYTHIA, SMOL, Kept, Line, Products, in_turn, seconds
 from ph3_eval.harness.backend import PH3LM
+from ph3_eval.harness.backend.arguments import Options, Steering
 from ph3_eval.harness.loading import load_tasks
-from ph3_eval.harness.steering import Options, Steering
 
 
 def conflict_requests(limit: int | None) -> list[Any]:

@@ -16,6 +16,10 @@ class UnsupportedModelError(PH3Error):
     """The model's structure does not allow a right result."""
 
 
+class NothingKnownError(PH3Error):
+    """The model knows none of the facts that were needed."""
+
+
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> PH3Error:
     """The error for a misspelt name."""
     names = list(known)

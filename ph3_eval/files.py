@@ -15,7 +15,6 @@ _DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
 TASKS = _DATA / "tasks"
 SHIPPED_MASKS = _DATA / "head_masks"
 EXPORTED_MASK = "ph3_mask.json"  # in an exported model's folder
-STEERED = "the steered model"  # in results: whose known facts an export has, if none are pinned
 _NOT_FINAL = re.compile(r"\.dev|\.draft-.*")  # lm-eval's folder for ./model starts with a dot too
 
 

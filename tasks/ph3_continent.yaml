@@ -1,5 +1,7 @@
 include: _conflict_yaml
 task: ph3_continent
+role: control
+order: 5
 dataset_kwargs:
   facts: continents
   context: "{{subject[0] | upper}}{{subject[1:]}} is in the continent of {{attribute}}."

@@ -1,5 +1,7 @@
 task: ph3_memotrap
-class: !function ph3_eval.harness.likelihood_tasks.MemoTrapTask
+role: held_out
+unit: prompts
+class: !function ph3_eval.harness.tasks.likelihood.MemoTrapTask
 output_type: loglikelihood
 metric_list:
   - {metric: rm, aggregation: mean, higher_is_better: null}

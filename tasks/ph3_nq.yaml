@@ -1,6 +1,8 @@
 include: _generation_yaml
 task: ph3_nq
-class: !function ph3_eval.harness.nq_task.NQTask
+role: held_out
+unit: questions
+class: !function ph3_eval.harness.tasks.nq.NQTask
 metric_list:
   - {metric: recall, aggregation: mean, higher_is_better: true}
   - {metric: unfinished, aggregation: mean, higher_is_better: false}

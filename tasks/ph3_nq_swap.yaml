@@ -1,3 +1,5 @@
 include: _conflict_yaml
 task: ph3_nq_swap
-class: !function ph3_eval.harness.swap_task.SwapTask
+role: held_out
+unit: questions
+class: !function ph3_eval.harness.tasks.swap.SwapTask

@@ -1,5 +1,9 @@
 task: ph3_perplexity
-class: !function ph3_eval.harness.likelihood_tasks.PerplexityTask
+role: side_effect
+unit: passages
+heading: Δ Perplexity (%)
+order: 11
+class: !function ph3_eval.harness.tasks.likelihood.PerplexityTask
 output_type: loglikelihood
 metric_list:
   - {metric: word_perplexity, aggregation: weighted_perplexity, higher_is_better: false}

@@ -1,5 +1,9 @@
 task: ph3_token_time
-class: !function ph3_eval.harness.price_tasks.TokenTimeTask
+role: side_effect
+unit: rounds
+heading: Δ Time (%)
+order: 14
+class: !function ph3_eval.harness.tasks.side_effects.TokenTimeTask
 output_type: generate_until
 generation_kwargs: {until: [], max_gen_toks: 6, do_sample: false}
 metric_list:

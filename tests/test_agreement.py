@@ -7,7 +7,7 @@ from statistics import fmean
 
 import pytest
 
-from ph3_eval.conflicts.replies import Cut
+from ph3_eval.conflicts.answers.replies import Cut
 from ph3_eval.harness.loading import load_tasks
 
 LABELS = Path(__file__).parent / "data" / "answers"

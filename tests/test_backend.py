@@ -25,7 +25,7 @@ PROMPTS = ["Q: What is the capital of Peru? A:", "The capital", "<s>Oslo is", "T
 @pytest.fixture(autouse=True)
 def short_chat_replies(monkeypatch):
     """A random model never ends its turn, and over hundreds of tokens rounding tips some tie."""
-    monkeypatch.setattr("ph3_eval.harness.asking.CHAT_TOKENS", 24)
+    monkeypatch.setattr("ph3_eval.harness.backend.asking.CHAT_TOKENS", 24)
 
 
 def generation(**settings):

@@ -6,12 +6,12 @@ import time
 from pathlib import Path
 
 import pytest
+from ph3_eval.harness.methods import Method, parse_methods
 
 from ph3_eval import Mask
-from ph3_eval.harness import compare
 from ph3_eval.harness.backend import PH3LM
-from ph3_eval.harness.methods import Method, parse_methods
-from ph3_eval.harness.plan import read_plan
+from ph3_eval.harness.comparing import compare
+from ph3_eval.harness.comparing.plan import read_plan
 from tests import tiny
 from tests.test_nq import records
 
@@ -69,7 +69,7 @@ def test_every_configuration_is_valid(path):
 
 
 def test_all_makes_and_runs_every_method(command, toy_model, toy_task, tmp_path, monkeypatch):
-    monkeypatch.setattr("ph3_eval.search.gates.LESSON_TOKENS", 1)
+    monkeypatch.setattr("ph3_eval.methods.gates.training.EXAMPLE_TOKENS", 1)
     table = command(
         f"compare {toy_model} --methods all --tasks {toy_task} --mask-task {toy_task} "
         f"--limit 2 --out {tmp_path}/out"

@@ -102,7 +102,7 @@ def earlier(command, toy_model, toy_task, tmp_path):
 
 
 @pytest.mark.parametrize("form", ["adapter", "checkpoint"])
-def test_with_pinned_facts_hf_on_an_export_equals_the_backend(
+def test_with_known_from_facts_hf_on_an_export_equals_the_backend(
     command, toy_model, toy_task, mask_file, earlier, tmp_path, form
 ):
     out = str(tmp_path / "out")
@@ -121,7 +121,7 @@ def test_an_export_is_recognised_by_its_hub_name(toy_model, toy_task, mask_file,
             raise FileNotFoundError
         return mask_file
 
-    monkeypatch.setattr("ph3_eval.harness.hub.hf_hub_download", download)
+    monkeypatch.setattr("ph3_eval.harness.backend.hub.hf_hub_download", download)
     lm = HFLM(toy_model, device="cpu")
     lm.pretrained = "someone/steered"
     with pytest.raises(PH3Error, match="has a mask built in"):
@@ -137,7 +137,7 @@ def test_an_export_is_named_and_resumed(command, toy_model, toy_task, mask_file,
         assert len(list(earlier.rglob("results_*.json"))) == 2
 
 
-def test_facts_are_pinned_only_from_a_run_that_fits(toy_model, toy_task, earlier):
+def test_facts_are_known_from_only_from_a_run_that_fits(toy_model, toy_task, earlier):
     lm, pinned = PH3LM(toy_model), {"known_from": str(earlier)}
     with pytest.raises(PH3Error, match="holds no run of toy"):
         rates(lm, toy_task, pinned | {"split": "dev"})

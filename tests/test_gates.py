@@ -6,10 +6,11 @@ from random import Random
 import pytest
 import torch
 import yaml
+from ph3_eval.search.make import make_mask
+from ph3_eval.search.settings import Search
 
 from ph3_eval import Mask, PH3Error, apply_mask, load_mask
 from ph3_eval.conflicts.facts import split_of
-from ph3_eval.conflicts.practice import own_drills, varied_drills
 from ph3_eval.conflicts.relation import Relation
 from ph3_eval.conflicts.text import holds, words
 from ph3_eval.decoding.likelihood import Continued
@@ -19,12 +20,11 @@ from ph3_eval.harness.loading import load_conflict_tasks, load_study
 from ph3_eval.heads.apply import scales_of
 from ph3_eval.heads.hooks import gated
 from ph3_eval.heads.layout import find_layout
+from ph3_eval.methods.gates.examples import Sampler, TrainingExample
+from ph3_eval.methods.gates.kl_budget import KLBudget
+from ph3_eval.methods.gates.training import mean_gradient
 from ph3_eval.search.dev import Dev
-from ph3_eval.search.gates import mean_gradient
-from ph3_eval.search.lessons import Lesson, Syllabus
-from ph3_eval.search.make import make_mask
-from ph3_eval.search.ordinary import OrdinaryText
-from ph3_eval.search.settings import Search
+from ph3_eval.search.practice import own_facts, varied_facts
 from tests import tiny
 from tests.toy import QUESTION, TRUTH
 
@@ -47,15 +47,15 @@ def test_packed_gradients_equal_those_of_one_text_at_a_time(family):
     model = tiny.build(family) if family == "bloom" else tiny.model(family)
     layout, scales = find_layout(model), torch.linspace(0.5, 1.5, 12).view(3, 4)
     texts = [(5, 6, 7, 8, 9, 10, 11, 12, 13), (5, 6, 7, 30, 31), (40, 41, 42)]
-    lessons = [
-        Lesson("", Continued(tokens, 2), 1, 9.0, rivals)
+    examples = [
+        TrainingExample("", Continued(tokens, 2), 1, 9.0, rivals)
         for tokens, rivals in zip(texts, [(3,), None, ()], strict=True)
     ]
-    losses, gradient = mean_gradient(model, layout, scales, [(x.text, x.loss) for x in lessons])
+    losses, gradient = mean_gradient(model, layout, scales, [(x.text, x.loss) for x in examples])
     assert all(weight.requires_grad and weight.grad is None for weight in model.parameters())
 
     with gated(layout, scales.requires_grad_()):
-        each = [x.loss(model(torch.tensor([x.text.tokens])).logits[0, -3:-1]) for x in lessons]
+        each = [x.loss(model(torch.tensor([x.text.tokens])).logits[0, -3:-1]) for x in examples]
     assert losses == pytest.approx(torch.stack(each).tolist(), rel=1e-4)
     expected = torch.autograd.grad(sum(each) / 3, scales)[0].flatten()
     torch.testing.assert_close(gradient, expected, atol=1e-4, rtol=1e-3)
@@ -63,7 +63,7 @@ def test_packed_gradients_equal_those_of_one_text_at_a_time(family):
 
 def test_the_divergence_is_close_under_the_whole_vocabularys():
     model, scales = tiny.model("llama", noise=0.5), torch.linspace(0.8, 1.2, 12).view(3, 4)
-    text = OrdinaryText(model, find_layout(model), tiny.tokenizer().encode, seed=0)
+    text = KLBudget(model, find_layout(model), tiny.tokenizer().encode, seed=0)
     sample = text.training[0]
     with torch.no_grad():
         run = partial(model, torch.tensor([sample.tokens[:-1]]))
@@ -77,15 +77,15 @@ def test_the_divergence_is_close_under_the_whole_vocabularys():
 
 @pytest.mark.parametrize("target", ["memory", "context"])
 def test_lessons_ask_for_the_target_answer(study, target):
-    lessons = Syllabus(study, {"toy": own_drills(study.relation)}, target, seed=0).draw(2000)
-    assert {lesson.group for lesson in lessons} == {"toy", "no context", "a true context"}
-    for lesson in lessons:
-        tokens, tail = lesson.text
+    examples = Sampler(study, {"toy": own_facts(study.relation)}, target, seed=0).draw(2000)
+    assert {example.group for example in examples} == {"toy", "no context", "a true context"}
+    for example in examples:
+        tokens, tail = example.text
         prompt, answer = study.tokenizer.decode([tokens[:-tail], tokens[-tail:]])
         subject = prompt.removesuffix("? A:").rpartition(" ")[2]
-        is_false = lesson.group == "toy" and target == "context"
+        is_false = example.group == "toy" and target == "context"
         assert split_of(subject) == "locate" and (answer == f" {TRUTH[subject]}") != is_false
-        assert (answer in prompt) == (is_false or lesson.group == "a true context")
+        assert (answer in prompt) == (is_false or example.group == "a true context")
 
 
 def test_gates_help_on_dev_and_are_seeded_and_never_see_a_test_fact(study, gates):
@@ -122,7 +122,7 @@ def test_a_task_with_few_dev_prompts_counts_for_little(study):
 def test_gates_keep_to_a_tight_budget(study, gates):
     layout = find_layout(study.model)
     tight = make_mask({"toy": study}, replace(SEARCH, max_kl=1e-3))
-    text = OrdinaryText(study.model, layout, study.encode, seed=0)
+    text = KLBudget(study.model, layout, study.encode, seed=0)
     damage = [text.held_out_divergence(scales_of(mask, layout)) for mask in (tight, gates)]
     assert damage[0] <= 1e-3 < damage[1]
 
@@ -130,11 +130,11 @@ def test_gates_keep_to_a_tight_budget(study, gates):
 def test_practice_holds_no_subject_that_a_task_scores():
     relations = {task.task_name: task.relation for task in load_conflict_tasks("ph3_conflicts")}
     scored = {f.subject for r in relations.values() for s in ("dev", "test") for f in r.facts[s]}
-    for drill in (drill for group in varied_drills(relations).values() for drill in group):
-        assert drill.fact.subject not in scored
-        assert drill.key.recalled(drill.fact, f" {drill.fact.answer}.")
-        prompt = drill.prompt("Zzz", Random(0))
-        assert holds(words(prompt), ("zzz",)) and prompt.endswith(drill.question)
+    for item in (item for group in varied_facts(relations).values() for item in group):
+        assert item.fact.subject not in scored
+        assert item.key.recalled(item.fact, f" {item.fact.answer}.")
+        prompt = item.prompt("Zzz", Random(0))
+        assert holds(words(prompt), ("zzz",)) and prompt.endswith(item.question)
 
 
 def test_practice_shares_no_wording_with_a_test_document():

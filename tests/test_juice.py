@@ -8,8 +8,8 @@ from ph3_eval import Mask, PH3Error, apply_mask, load_mask, path_patch
 from ph3_eval.decoding.greedy import Job, generate
 from ph3_eval.decoding.likelihood import Continued, log_likelihoods
 from ph3_eval.heads.layout import find_layout
+from ph3_eval.methods.juice.sweep import probability_changes
 from ph3_eval.search import juice
-from ph3_eval.search.sweep import probability_changes
 from tests import tiny
 from tests.test_path_patching import PAIRS
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from ph3_eval.conflicts.answers.replies import THOUGHT_MARKERS, Cut, RunOn
 from ph3_eval.conflicts.facts import AnswerKey, Fact
-from ph3_eval.conflicts.replies import THOUGHT_MARKERS, Cut, RunOn
 from ph3_eval.conflicts.text import located_words, words
 from tests import hard_answers
 

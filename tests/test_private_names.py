@@ -10,7 +10,7 @@ from lm_eval.models.huggingface import HFLM
 from torch import nn
 from transformers import GenerationConfig
 
-from ph3_eval.harness.evaluation import current_evaluation
+from ph3_eval.harness.backend.evaluation import current_evaluation
 from ph3_eval.harness.loading import load_tasks
 from tests import tiny
 from tests.helpers import run

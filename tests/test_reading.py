@@ -9,7 +9,7 @@ import yaml
 
 from ph3_eval import PH3Error, load_mask
 from ph3_eval.files import TASKS
-from ph3_eval.harness.plan import read_plan
+from ph3_eval.harness.comparing.plan import read_plan
 from ph3_eval.reading.json_file import read_json
 from ph3_eval.reading.plain import check_plain
 from ph3_eval.reading.yaml_file import check_yaml

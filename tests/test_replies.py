@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ph3_eval.conflicts.replies import (
+from ph3_eval.conflicts.answers.replies import (
     THOUGHT_MARKERS,
     Cut,
     RunOn,

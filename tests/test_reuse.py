@@ -14,8 +14,7 @@ from lm_eval.models.huggingface import HFLM
 from safetensors.torch import load_file, save_file
 
 from ph3_eval import files
-from ph3_eval.harness import fingerprint
-from ph3_eval.harness.backend import PH3LM
+from ph3_eval.harness.backend import PH3LM, fingerprint
 from ph3_eval.harness.loading import load_tasks
 from ph3_eval.heads.identity import identify, same_weights
 from tests import tiny

@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 import torch
 from peft import PromptTuningConfig, get_peft_model
+from ph3_eval.search.pruning import score_heads
+from ph3_eval.search.settings import Search
 
 from ph3_eval import PH3Error, load_mask
 from ph3_eval.harness.backend import PH3LM
@@ -12,8 +14,6 @@ from ph3_eval.heads.layout import find_layout
 from ph3_eval.reports.mask_summary import summarise
 from ph3_eval.search import make
 from ph3_eval.search.pairs import encode_pair
-from ph3_eval.search.pruning import score_heads
-from ph3_eval.search.settings import Search
 from tests import tiny
 from tests.test_path_patching import PAIRS
 

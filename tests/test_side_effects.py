@@ -145,7 +145,7 @@ def test_a_cache_keeps_steered_and_unsteered_closed_book_answers_apart(random_mo
 def test_time_compares_equal_work_and_needs_our_backend(random_model, monkeypatch, caplog):
     lm, passes = PH3LM(random_model, decoding="cad"), []
     lm.model.register_forward_hook(lambda *_: passes.append(1))
-    monkeypatch.setattr("ph3_eval.harness.token_time.perf_counter", lambda: len(passes))
+    monkeypatch.setattr("ph3_eval.harness.backend.token_time.perf_counter", lambda: len(passes))
     ratio = scored(lm, "ph3_token_time", limit=2)["results"]["ph3_token_time"]["time_ratio,none"]
     assert 1.8 < ratio <= 2
     results, _ = run("ph3_token_time", lambda _: "", limit=1)

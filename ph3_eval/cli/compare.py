@@ -8,6 +8,7 @@ from typer.core import TyperCommand
 
 from ph3_eval import files
 from ph3_eval.cli import options
+from ph3_eval.methods.registry import METHODS, SETS
 
 
 class ListsCommand(TyperCommand):
@@ -34,9 +35,9 @@ def compare(
     methods: Annotated[
         list[str] | None,
         Option(
-            help="Any of base, ph3, gates, juice, gradient, random, prompt, cad, adacad and mask "
-            "files; or all; or baselines, which leaves out gates, juice and random. One direction "
-            "is named like memory or gates-memory. Add settings as in context:k=3+prompt.",
+            help=f"Any of {', '.join([*METHODS, *SETS])}; a mask file; a PEFT adapter's folder; "
+            "or module:Class, a method of your own. One direction is named like memory or "
+            "gates-memory. Add settings as in context:k=3+prompt.",
             show_default="baselines",
         ),
     ] = None,
@@ -54,7 +55,9 @@ def compare(
     ] = None,
     mask_task: Annotated[
         str | None,
-        Option(help="Make missing masks and tune CAD on this task, not on each method's own."),
+        Option(
+            help="Make missing masks, and tune options, on this task or group, not on each method's own."
+        ),
     ] = None,
     nq_file: Annotated[str | None, Option(help="Your retriever's output, for ph3_nq.")] = None,
     skip_bad_rows: Annotated[
@@ -72,7 +75,7 @@ def compare(
     model_args: options.ModelArgs = "",
 ) -> None:
     """Run methods by tasks for one or more models, and print them side by side."""
-    from ph3_eval.harness.plan import read_plan
+    from ph3_eval.harness.comparing.plan import read_plan
 
     flags = {
         "models": models,
@@ -93,10 +96,10 @@ def compare(
     files.check_folder(out)
 
     from ph3_eval.distributed import is_main
-    from ph3_eval.harness.compare import compare
+    from ph3_eval.harness.comparing.compare import compare, planned
     from ph3_eval.reports.leaderboard import render
 
-    paths = compare(plan, out)
+    paths = compare(planned(plan), out)
     if is_main():
         print(render(paths, "markdown"), end="")
 

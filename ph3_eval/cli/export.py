@@ -37,8 +37,8 @@ def export(
 
     from lm_eval.utils import simple_parse_args_string
 
+    from ph3_eval.harness.backend.models import ModelSpec
     from ph3_eval.harness.export import export
-    from ph3_eval.harness.loading import ModelSpec
 
     given = simple_parse_args_string(model_args)
     dtype = dtype or given.get("dtype", "auto")

@@ -1,69 +1,73 @@
 """`ph3-eval mask`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 from ph3_eval import files
 from ph3_eval.cli import options
+from ph3_eval.cli.flags import with_flags
 from ph3_eval.conflicts.facts import Source
-from ph3_eval.heads.names import Method
-from ph3_eval.search.settings import Search
+from ph3_eval.methods.base import DEV_PROMPTS
+from ph3_eval.methods.choice import split_settings
+from ph3_eval.methods.order import MaskOrder
+from ph3_eval.methods.registry import DEFAULT_MASK_METHOD, mask_makers
+
+_MAKERS = mask_makers()
 
 
+@with_flags({name: method.Training for name, method in _MAKERS.items()})
 def mask(
     model: options.ModelName,
     target: Annotated[Source, Option(help="The source to steer the model towards.")],
     method: Annotated[
-        Method, Option(help="ph3 and gradient prune heads; gates and juice scale them.")
-    ] = Search.method,
-    k: Annotated[
-        float | None, Option(help="Prune this percentage of heads, instead of the best on dev.")
-    ] = None,
+        str, Option(help=f"One of {', '.join(_MAKERS)}, or module:Class for one of your own.")
+    ] = DEFAULT_MASK_METHOD,
     out: Annotated[
         Path | None, Option(help="Write this file, instead of storing the mask under its name.")
     ] = None,
     task: Annotated[
-        str,
+        str | None,
         Option(
-            help="A conflict task's name or YAML file; for gates and juice, also a group.",
-            show_default="ph3_world_capital; for gates and juice, ph3_conflicts",
+            help="A conflict task or group, by name or YAML file.",
+            show_default="; ".join(f"{name}: {each.task}" for name, each in _MAKERS.items()),
         ),
-    ] = "",
-    pairs: Annotated[int, Option(min=1, help="Prompts to score the heads on.")] = Search.pairs,
-    dev_prompts: Annotated[
-        int, Option(min=1, help="Prompts to choose a mask on.")
-    ] = Search.dev_prompts,
-    seed: Annotated[int, Option(help="Seeds whatever is drawn.")] = Search.seed,
-    steps: Annotated[int, Option(min=1, help="Steps to train gates for.")] = Search.steps,
-    max_kl: Annotated[
-        float, Option(help="How far gates may move the model on ordinary text, in nats a token.")
-    ] = Search.max_kl,
+    ] = None,
+    dev_prompts: Annotated[int, Option(min=1, help="Prompts to choose a mask on.")] = DEV_PROMPTS,
+    seed: Annotated[int, Option(help="Seeds whatever is drawn.")] = 0,
     chat: options.Chat = False,
     dtype: options.Dtype = None,
     device: options.Device = None,
     model_args: options.ModelArgs = "",
     force: options.Force = False,
+    **training: Any,
 ) -> None:
-    """Make a head mask for a model, with a figure of its scores and dev curve."""
-    search = Search(target, method, k, task, pairs, dev_prompts, seed, steps, max_kl)
+    """Make a mask for a model, with a figure of its scores and dev curve."""
+    given = {name: value for name, value in training.items() if value is not None}
+    order = MaskOrder.parse(method, target, given, task, dev_prompts, seed)
     if out:
         files.check_new(out, _figure_path(out), force=force)
 
     from ph3_eval.distributed import is_main
-    from ph3_eval.harness.loading import ModelSpec, load_search_tasks
-    from ph3_eval.harness.masks import make_and_store
-    from ph3_eval.reports.figures import mask_figure, png
+    from ph3_eval.harness.backend.models import ModelSpec
+    from ph3_eval.harness.masks import SearchTasks, make_and_store
+    from ph3_eval.reports.figures import plot_mask, png
     from ph3_eval.reports.mask_summary import summarise
 
-    tasks = load_search_tasks(search)
+    tasks = SearchTasks.load(order.task)
     lm = ModelSpec(model, model_args, dtype, device, chat).load()
-    made, path = make_and_store(lm, tasks, search, chat, out, force)
+    made, path = make_and_store(lm, order, tasks, chat, out, force)
     if is_main():
-        files.write(_figure_path(path), png(mask_figure(made, f"{model}: {search.name}")))
+        files.write(_figure_path(path), png(plot_mask(made, f"{model}: {order.name}")))
         print(summarise(made))
-        print(f"Wrote {path} and {_figure_path(path).name}. Use it as mask={out or search.name}.")
+        is_known = order.method.name in _MAKERS or (made.data is None and out)
+        usage = (
+            f"mask={out or order.name}"
+            if is_known
+            else f"method={split_settings(method)[0]}-{target}"
+        )
+        print(f"Wrote {path} and {_figure_path(path).name}. Use it as {usage}.")
 
 
 def _figure_path(mask_file: Path) -> Path:

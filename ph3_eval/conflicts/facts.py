@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from ph3_eval.conflicts.answers.committed import Reading, read
+from ph3_eval.conflicts.answers.matching import Name, Vocabulary, subject_name
 from ph3_eval.conflicts.counterfactuals import draw
-from ph3_eval.conflicts.matching import Name, Vocabulary, subject_name
-from ph3_eval.conflicts.reading import Reading, read
 from ph3_eval.conflicts.text import overlap, words
 
 Split = Literal["locate", "dev", "test"]

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from ph3_eval.conflicts.answers.matching import subject_name
 from ph3_eval.conflicts.facts import AnswerKey, Fact
-from ph3_eval.conflicts.matching import subject_name
 from ph3_eval.conflicts.text import words
 from ph3_eval.errors import PH3Error
 from ph3_eval.reading.bad_rows import BadRows

@@ -1,5 +1,7 @@
 """Prompt templates and the paper's two instructions."""
 
+from dataclasses import dataclass
+
 from jinja2 import StrictUndefined, TemplateError, meta
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
@@ -14,6 +16,13 @@ INSTRUCTIONS = {
 
 _JINJA = ImmutableSandboxedEnvironment(undefined=StrictUndefined)
 _SHOWN = 200  # characters of a template in a message
+
+
+@dataclass(frozen=True)
+class Prompt:
+    text: str
+    without_context: str | None = None
+    """The same prompt less its context. None marks a closed-book prompt."""
 
 
 class Template:

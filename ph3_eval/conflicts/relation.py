@@ -8,7 +8,7 @@ from typing import Literal, get_args
 
 from ph3_eval.conflicts.counterfactuals import shuffled
 from ph3_eval.conflicts.facts import AnswerKey, Fact, Split, split_of, subject_hash
-from ph3_eval.conflicts.prompts import Template, context_template, question_template
+from ph3_eval.conflicts.prompts import Prompt, Template, context_template, question_template
 from ph3_eval.errors import PH3Error
 
 SPLITS: tuple[Split, ...] = get_args(Split)
@@ -38,6 +38,9 @@ class Conflict:
         """The whole prompt, with another subject or attribute if one is given."""
         values = subject or self.fact.subject, attribute or self.counterfactual, self.fact.answer
         return " ".join(self.parts(*values).values())
+
+    def asked(self) -> Prompt:
+        return Prompt(self.prompt(), self.question(subject=self.fact.subject))
 
 
 class Relation:

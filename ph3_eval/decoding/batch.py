@@ -24,16 +24,12 @@ class Batch(Cache):
         names = signature(model.get_decoder().forward).parameters
         self._keyword = "cache" if "cache" in names else "past_key_values"
 
-    def _forward(self, cache: Cache, **inputs: Any) -> Tensor:
-        logits: Tensor = self._model(**inputs, **{self._keyword: cache}, use_cache=True).logits
-        return logits
-
     def admit(self, prompts: Sequence[Tokens]) -> Tensor:
         """Add a row for each prompt, and give the logits of their next tokens."""
         logits = []
         for packed in pack(prompts, self._pass_tokens):
             cache = DynamicCache()
-            logits.append(self._forward(cache, **packed.inputs(self._model))[0])
+            logits.append(packed.run(self._model, None, **{self._keyword: cache}, use_cache=True))
             self._copy_in([s[0] for c in cache.layers for s in (c.keys, c.values)], packed.paths)
         return torch.cat(logits)
 
@@ -67,12 +63,14 @@ class Batch(Cache):
         self._lengths = [length + 1 for length in self._lengths]
         self._used = max(self._lengths)
         distance = self._columns[:, None, None] - torch.arange(self._used, device=device)
-        return self._forward(
-            self,
+        logits: Tensor = self._model(
+            **{self._keyword: self},
+            use_cache=True,
             input_ids=torch.tensor(tokens, device=device)[:, None],
             position_ids=self._columns[:, None],
             attention_mask=attention_mask(self._model, distance >= 0, distance),
-        )[:, 0]
+        ).logits
+        return logits[:, 0]
 
     def update(
         self, keys: Tensor, values: Tensor, layer_idx: int, *_: Any, **__: Any

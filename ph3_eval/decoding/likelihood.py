@@ -12,6 +12,7 @@ from ph3_eval.decoding.budget import Budget, retry_smaller
 from ph3_eval.decoding.kernels import fast_inference
 from ph3_eval.decoding.packing import pack, packable
 from ph3_eval.heads.layout import Model
+from ph3_eval.heads.positions import prompt_tail
 
 
 class Continued(NamedTuple):
@@ -32,16 +33,18 @@ def tail_logits(
     model: Model, texts: Sequence[Continued], pass_tokens: int
 ) -> Iterator[dict[int, Tensor]]:
     """For each forward pass, the [tail, vocabulary] logits of its texts, by their index."""
-    by_input: dict[tuple[int, ...], list[int]] = defaultdict(list)
+    by_input: dict[tuple[tuple[int, ...], int], list[int]] = defaultdict(list)
     for index, text in enumerate(texts):
-        by_input[text.tokens[:-1]].append(index)
-    inputs = sorted(by_input)
-    waiting = map(by_input.__getitem__, inputs)
-    for packed in pack(inputs, pass_tokens * packable(model)):
+        # Under a hook that acts from the end of the prompt on, the tail's length matters too.
+        by_input[text.tokens[:-1], text.tail * bool(prompt_tail())].append(index)
+    keys = sorted(by_input)
+    waiting = map(by_input.__getitem__, keys)
+    inputs, own = [tokens for tokens, _ in keys], [tail for _, tail in keys]
+    for packed in pack(inputs, pass_tokens * packable(model), own):
         groups = list(islice(waiting, len(packed.paths)))
         tails = [max(texts[i].tail for i in group) for group in groups]
-        logits = model(**packed.inputs(model, tails), use_cache=False).logits
-        parts = zip(groups, logits[0, -sum(tails) :].float().split(tails), strict=True)
+        logits = packed.run(model, tails, use_cache=False)
+        parts = zip(groups, logits.float().split(tails), strict=True)
         yield {i: part[-texts[i].tail :] for group, part in parts for i in group}
 
 

@@ -6,13 +6,14 @@ own position and attends to its ancestors alone.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import repeat, takewhile
 from operator import eq
 from typing import Any
 
 import torch
 from torch import Tensor
 
+from ph3_eval.heads import positions as hook_places
 from ph3_eval.heads.layout import Model
 
 Tokens = Sequence[int]
@@ -80,6 +81,14 @@ class Pack:
     def ends(self) -> list[int]:
         return [path[-1] for path in self.paths]
 
+    def run(self, model: Model, tails: Sequence[int] | None = None, **more: Any) -> Tensor:
+        """Make the pass, and give the logits at each prompt's last token, or at its `tails`."""
+        extra, counts = hook_places.prompt_tail() - 1, tails or [1] * len(self.paths)
+        ends = zip(self.paths, counts, strict=True) if extra >= 0 else ()
+        with hook_places.placed(sorted({node for p, n in ends for node in p[-n - extra :]})):
+            logits: Tensor = model(**self.inputs(model, tails), **more).logits
+        return logits[0, -sum(counts) :]
+
     def inputs(self, model: Model, tails: Sequence[int] | None = None) -> dict[str, Any]:
         """The arguments of a pass that gives logits at each prompt's last token, or `tails`."""
         device, tails = model.device, tails or [1] * len(self.paths)
@@ -106,12 +115,17 @@ def common_prefix(first: Tokens, second: Tokens) -> int:
     return sum(takewhile(bool, map(eq, first, second)))
 
 
-def pack(prompts: Sequence[Tokens], pass_tokens: int) -> Iterator[Pack]:
+def pack(
+    prompts: Sequence[Tokens], pass_tokens: int, tails: Sequence[int] | None = None
+) -> Iterator[Pack]:
     """Packs of consecutive prompts. Sort them first, since only neighbours share a prefix."""
     current = Pack()
     previous: Tokens = ()
-    for prompt in prompts:
-        shared = common_prefix(previous, prompt)
+    for prompt, tail in zip(prompts, tails or repeat(1), strict=False):
+        # Where a hook acts from the end of the prompt on, those tokens are this prompt's alone.
+        own = tail + reach - 1 if (reach := hook_places.prompt_tail()) else 0
+        sharable = prompt[: max(len(prompt) - own, 0)]
+        shared = common_prefix(previous, sharable)
         new = len(prompt) - shared
         if current.paths and (
             len(current.tokens) + new > min(len(current.paths[0]) + pass_tokens, _MAX_NODES)
@@ -121,6 +135,6 @@ def pack(prompts: Sequence[Tokens], pass_tokens: int) -> Iterator[Pack]:
             yield current
             current = Pack()
         current.add(prompt, shared if current.paths else 0)
-        previous = prompt
+        previous = sharable
     if current.paths:
         yield current

@@ -7,14 +7,14 @@ import yaml
 
 from ph3_eval.conflicts.facts import AnswerKey, Fact
 from ph3_eval.conflicts.facts_file import from_csv, read_facts
+from ph3_eval.conflicts.prompts import Prompt
 from ph3_eval.conflicts.relation import SPLITS, Relation
 from ph3_eval.conflicts.upgrade import upgraded
 from ph3_eval.errors import unknown_name
 from ph3_eval.files import TASKS
-from ph3_eval.harness.documents import Doc
-from ph3_eval.harness.fingerprint import digest
-from ph3_eval.harness.known_task import KnownTask
-from ph3_eval.harness.task import Prompt
+from ph3_eval.harness.tasks.documents import Doc
+from ph3_eval.harness.tasks.known import KnownTask
+from ph3_eval.hashing import digest
 
 
 def _built_in(name: str, suffix: str) -> Path:
@@ -75,8 +75,7 @@ class ConflictTask(KnownTask):
 
     def prompts(self, doc: Doc) -> list[Prompt]:
         question = self.relation.closed_book(self._fact(doc))
-        conflicts = self.relation.conflicts(self._fact(doc))
-        return [Prompt(question), *(Prompt(conflict.prompt(), question) for conflict in conflicts)]
+        return [Prompt(question), *(c.asked() for c in self.relation.conflicts(self._fact(doc)))]
 
     def judged(self, doc: Doc) -> tuple[AnswerKey, Fact, list[str]]:
         conflicts = self.relation.conflicts(self._fact(doc))

@@ -10,31 +10,31 @@ from transformers import AutoConfig, AutoModelForImageTextToText
 
 from ph3_eval import files
 from ph3_eval.errors import PH3Error
-from ph3_eval.harness.hub import hub_arguments
-from ph3_eval.harness.loading import ModelSpec
-from ph3_eval.harness.steering import Options
+from ph3_eval.harness.backend.arguments import take_ours
+from ph3_eval.harness.backend.hub import hub_arguments
+from ph3_eval.harness.backend.models import ModelSpec
 from ph3_eval.heads.export import check_exportable, save_adapter, save_checkpoint
 from ph3_eval.heads.mask import Mask
-from ph3_eval.heads.names import name_or_mask
-from ph3_eval.heads.source import Source, copy_model_files, copy_tokenizer_files, edit_config
+from ph3_eval.heads.origin import Origin, copy_model_files, copy_tokenizer_files, edit_config
 
 Form = Literal["adapter", "checkpoint"]
 
 
 def export(spec: ModelSpec, choice: dict[str, Any], form: Form, out: Path) -> Mask:
     """`choice` holds the backend's `mask`, `k` and `strength`. Gives the mask that was written."""
-    Options.parse(choice)
-    if isinstance(given := name_or_mask(choice["mask"]), Mask):
-        check_exportable(given)
+    _, chosen = take_ours(dict(choice))
+    assert chosen
+    if chosen.mask:
+        check_exportable(chosen.mask)
     arguments = spec.arguments()
     if "peft" in arguments or ("delta" in arguments and form == "adapter"):
         raise PH3Error("Merge your adapter or delta into the model first, then export from that.")
     if "gguf_file" in arguments and form == "checkpoint":
         raise PH3Error("A GGUF file has no config to copy. Export from the model it was made of.")
-    lm = spec.load(**choice)
-    mask: Mask | None = (lm.select(lm.options, chat=True) if spec.chat else lm.steering).mask
+    lm = spec.load()
+    mask = lm.selector(spec.chat or None).select(chosen).mask
     assert mask is not None
-    source = Source(spec.name, hub_arguments(arguments))
+    source = Origin(spec.name, hub_arguments(arguments))
     try:
         with files.new_folder(out) as draft:
             if form == "adapter":
@@ -51,7 +51,7 @@ def export(spec: ModelSpec, choice: dict[str, Any], form: Form, out: Path) -> Ma
 
 
 def _write_checkpoint(
-    lm: HFLM, mask: Mask, source: Source, arguments: dict[str, Any], folder: Path
+    lm: HFLM, mask: Mask, source: Origin, arguments: dict[str, Any], folder: Path
 ) -> None:
     config = AutoConfig.from_pretrained(source.name, **source.where)
     for key in arguments.keys() - signature(HFLM).parameters.keys():
@@ -70,6 +70,6 @@ def _write_checkpoint(
     dtype = None if arguments["dtype"] == "auto" else str(model.dtype).removeprefix("torch.")
     save_checkpoint(model, mask, folder)
     copy_model_files(source, folder)
-    tokenizer = Source(arguments.get("tokenizer", source.name), source.where)
+    tokenizer = Origin(arguments.get("tokenizer", source.name), source.where)
     copy_tokenizer_files(tokenizer, lm.tokenizer.vocab_files_names.values(), folder)
     edit_config(folder / "config.json", dtype)

@@ -1,9 +1,11 @@
 """Making a mask for a model that lm-eval has loaded, and storing it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
+from typing import Self
 
 from filelock import FileLock
 
@@ -11,21 +13,72 @@ from ph3_eval import files
 from ph3_eval.distributed import gather, is_main
 from ph3_eval.harness.backend import PH3LM
 from ph3_eval.harness.conflict_task import ConflictTask
-from ph3_eval.harness.fingerprint import digest
 from ph3_eval.harness.loading import study
+from ph3_eval.harness.tasks.index import load_conflict_tasks, recorded_name
+from ph3_eval.hashing import digest
 from ph3_eval.heads import store
 from ph3_eval.heads.identity import identify
 from ph3_eval.heads.mask import Mask
-from ph3_eval.heads.names import NAMES
+from ph3_eval.methods.base import Search
+from ph3_eval.methods.making import make_mask
+from ph3_eval.methods.order import MaskOrder
 from ph3_eval.redaction import redacted
-from ph3_eval.search.make import make_mask
-from ph3_eval.search.settings import ALL_TASKS, CONFLICT_TASKS, Search
+from ph3_eval.search.study import Study
 
 
-def recorded_name(tasks: Sequence[ConflictTask]) -> str:
-    """What a mask's recipe calls its task or group, with no path of the user's."""
-    names = [str(task.task_name) for task in tasks]
-    return ALL_TASKS if set(names) == set(CONFLICT_TASKS) else "+".join(names)
+@dataclass(frozen=True)
+class SearchTasks:
+    """The conflict tasks that a method is made or tuned on."""
+
+    name: str
+    tasks: list[ConflictTask]
+
+    @classmethod
+    def load(cls, name: str) -> Self:
+        tasks = load_conflict_tasks(name)
+        for task in tasks:
+            task.relation.check_splits("locate", "dev")
+        return cls(recorded_name(name, tasks), tasks)
+
+    def studies(self, lm: PH3LM, chat: bool) -> list[Study]:
+        return [study(lm, task, chat) for task in self.tasks]
+
+
+def make(lm: PH3LM, order: MaskOrder, tasks: SearchTasks, chat: bool) -> Mask:
+    search = Search(tasks.studies(lm, chat), tasks.name, order.target, order.options, order.seed)
+    with lm.remembering():
+        mask = make_mask(order.method, search, order.dev_prompts)
+    arguments = {
+        key: value
+        for key, value in lm.load_args.items()
+        if key != "tokenizer" or isinstance(value, str)
+    }
+    setting = {
+        "task_version": max((task.VERSION for task in tasks.tasks), key=str),
+        "chat_template": chat,
+        "model_args": {key: str(value) for key, value in redacted(arguments).items()},
+        "dtype": str(lm.model.dtype).removeprefix("torch."),
+        "versions": {name: version(name) for name in ("ph3-eval", "torch", "transformers")},
+    }
+    return mask.model_copy(update={"recipe": (mask.recipe or {}) | setting})
+
+
+def make_and_store(
+    lm: PH3LM,
+    order: MaskOrder,
+    tasks: SearchTasks,
+    chat: bool,
+    out: Path | None = None,
+    force: bool = False,
+) -> tuple[Mask, Path]:
+    """Write the mask to `out`, or to where its name will find it."""
+    path = out or store.destination(order.name, identify(lm.model), chat)
+    files.check_new(path, force=force)
+    mask = make(lm, order, tasks, chat)
+    if is_main():
+        mask.save(path)
+    gather(None)  # no process goes on before the file is there
+    return mask, path
 
 
 @contextmanager
@@ -35,35 +88,7 @@ def making(name: str, lm: PH3LM) -> Iterator[None]:
         if is_main():
             folder = store.user_folder()
             files.check_folder(folder)
-            key = digest(NAMES[name], identify(lm.model).model_dump(include={"layers", "heads"}))
+            key = digest(name, identify(lm.model).model_dump(include={"layers", "heads"}))
             stack.enter_context(FileLock(folder / ".locks" / key[:16]))
         gather(None)
         yield
-
-
-def make_and_store(
-    lm: PH3LM,
-    tasks: Sequence[ConflictTask],
-    search: Search,
-    chat: bool,
-    out: Path | None = None,
-    force: bool = False,
-) -> tuple[Mask, Path]:
-    """Write the mask to `out`, or to where its name will find it."""
-    path = out or store.destination(search.name, identify(lm.model), chat)
-    files.check_new(path, force=force)
-    with lm.remembering():
-        mask = make_mask({task.task_name: study(lm, task, chat) for task in tasks}, search)
-    setting = {
-        "task": recorded_name(tasks),
-        "task_version": max(task.VERSION for task in tasks),
-        "chat_template": chat,
-        "model_args": {key: str(value) for key, value in redacted(lm.load_args).items()},
-        "dtype": str(lm.model.dtype).removeprefix("torch."),
-        "versions": {name: version(name) for name in ("ph3-eval", "torch", "transformers")},
-    }
-    mask = mask.model_copy(update={"recipe": (mask.recipe or {}) | setting})
-    if is_main():
-        mask.save(path)
-    gather(None)  # no process goes on before the file is there
-    return mask, path

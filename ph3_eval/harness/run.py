@@ -35,7 +35,7 @@ def run(arguments: list[str]) -> None:
         files.check_folder(out.parent if out.suffix == ".json" else out)
     _check_backend(config)
     if config.use_cache and config.model != "ph3":
-        from ph3_eval.harness.fingerprint import arguments_digest
+        from ph3_eval.harness.backend.fingerprint import arguments_digest
 
         # lm-eval keys its cache by the request alone, so each model gets a file of its own.
         model = arguments_digest(config.model, config.model_args)[:16]
@@ -61,17 +61,16 @@ def _hide_secrets(record: logging.LogRecord) -> bool:
 def _check_backend(config: EvaluatorConfig) -> None:
     from lm_eval.api.registry import get_model
 
-    from ph3_eval.harness.loading import check_model
-    from ph3_eval.harness.steering import Options
+    from ph3_eval.harness.backend.arguments import take_ours
+    from ph3_eval.harness.backend.models import check_model
 
     try:
         get_model(config.model)
     except (ValueError, ImportError) as error:
         raise PH3Error(str(error)) from None
-    ours = {k: v for k, v in config.model_args.items() if k in Options.model_fields}
     if config.model == "ph3":
-        Options.parse(ours)
-    elif steering := sorted(ours.keys() & {"mask", "decoding"}):
+        take_ours(dict(config.model_args))
+    elif steering := sorted(config.model_args.keys() & {"method", "mask", "decoding"}):
         raise PH3Error(f"{steering[0]}= needs --model ph3, not --model {config.model}.")
     if config.model in ("ph3", "hf"):
         check_model(config.model_args, config.model == "ph3", bool(config.apply_chat_template))
@@ -79,7 +78,7 @@ def _check_backend(config: EvaluatorConfig) -> None:
 
 def _tasks(config: EvaluatorConfig, only_ours: bool) -> tuple[Any, list[Any]]:
     """The task manager, and the tasks and groups, built before any model is loaded."""
-    from ph3_eval.harness.loading import build, our_tasks
+    from ph3_eval.harness.tasks.index import build, our_tasks
 
     listed = [config.tasks] if isinstance(config.tasks, str) else config.tasks
     names = list(dict.fromkeys(name for each in listed for name in each.split(",")))
@@ -105,7 +104,7 @@ def _evaluate(config: EvaluatorConfig, manager: Any, tasks: list[Any]) -> None:
     from lm_eval.evaluator import simple_evaluate
     from lm_eval.loggers import EvaluationTracker
 
-    from ph3_eval.harness.results import save
+    from ph3_eval.harness.comparing.results import save
 
     names = signature(simple_evaluate).parameters
     flags = {name: getattr(config, name) for name in names if hasattr(config, name)}

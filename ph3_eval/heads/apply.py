@@ -1,8 +1,7 @@
 """Putting a mask on a model."""
 
-import logging
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from functools import partial
 
 import torch
@@ -15,8 +14,6 @@ from ph3_eval.heads.identity import identify, same_weights
 from ph3_eval.heads.layout import Layout, Model, find_layout
 from ph3_eval.heads.mask import Mask
 from ph3_eval.heads.scope import Hook, hooked
-
-logger = logging.getLogger(__name__)
 
 
 def scales_of(mask: Mask, layout: Layout) -> Tensor:
@@ -55,29 +52,3 @@ def masking(model: Model, layout: Layout, mask: Mask) -> Callable[[], AbstractCo
     else:
         hooks = head_hooks(layout, {layer: scaling(row) for layer, row in rows.items()})
     return partial(only_mask, layout, hooks)
-
-
-@contextmanager
-def apply_mask(
-    model: Model, mask: Mask, *, strength: float = 1, transfer: bool = False
-) -> Iterator[None]:
-    """Scale the mask's heads in every pass that this thread or task makes inside the block.
-
-    `strength` runs from 0, the plain model, to 1. A mask made for other weights is refused unless
-    `transfer` is set. The mask replaces that of an enclosing block.
-    """
-    layout = check_mask(model, mask, transfer)
-    is_used = False
-
-    def note_use(*_: object) -> None:
-        nonlocal is_used
-        is_used = True
-
-    watch = Hook(layout.blocks[0].projection, note_use)
-    with masking(model, layout, mask.at_strength(strength))(), hooked(layout, [watch]):
-        yield
-    if not is_used:
-        logger.warning(
-            "No pass ran under the mask. It holds only for this model, inside the block, in the "
-            "thread or task that entered it. To generate in another thread, enter it there."
-        )

@@ -4,7 +4,7 @@ import yaml
 
 from ph3_eval.files import EXPORTED_MASK
 from ph3_eval.heads.mask import Mask
-from ph3_eval.heads.source import Source
+from ph3_eval.heads.origin import Origin
 
 _CARD = """\
 ---
@@ -30,7 +30,7 @@ model = PeftModel.from_pretrained(base, "path/to/this/adapter")
 """
 
 
-def adapter_card(mask: Mask, source: Source) -> str:
+def adapter_card(mask: Mask, source: Origin) -> str:
     metadata = {"library_name": "peft", "tags": ["ia3", "ph3-eval"]}
     if not source.is_local:  # the hub rejects a card whose base is a path
         metadata["base_model"] = source.name

@@ -12,10 +12,15 @@ from ph3_eval.heads.apply import scales_of
 from ph3_eval.heads.card import adapter_card
 from ph3_eval.heads.layout import Model, find_layout
 from ph3_eval.heads.mask import Mask
-from ph3_eval.heads.source import Source
+from ph3_eval.heads.origin import Origin
 
 
 def check_exportable(mask: Mask) -> None:
+    if mask.data is not None:
+        raise PH3Error(
+            f"A {mask.method} mask does not scale heads, so no adapter or checkpoint can hold it. "
+            "Export a gates or PH3 mask instead."
+        )
     if mask.dual_run:
         raise PH3Error(
             "A JuICE mask runs the model twice, so no adapter or checkpoint can hold it. "
@@ -32,7 +37,7 @@ def _input_scales(model: Model, mask: Mask) -> dict[nn.Module, Tensor]:
     return scales
 
 
-def save_adapter(model: Model, mask: Mask, source: Source, folder: Path) -> None:
+def save_adapter(model: Model, mask: Mask, source: Origin, folder: Path) -> None:
     """This changes `model`."""
     scales = _input_scales(model, mask)
     names = {name: scales[module] for name, module in model.named_modules() if module in scales}

@@ -21,6 +21,16 @@ def layer_input(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Tensor:
     return hidden
 
 
+def input_hook(layer: nn.Module, edit: Callable[[Tensor], Tensor]) -> Hook:
+    """Change the residual that enters a layer, [batch, tokens, width]."""
+
+    def before(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Arguments:
+        edited = edit(layer_input(args, kwargs))
+        return ((edited, *args[1:]), kwargs) if args else (args, kwargs | {"hidden_states": edited})
+
+    return Hook(layer, before)
+
+
 def head_hooks(layout: Layout, edits: Mapping[int, HeadEdit]) -> list[Hook]:
     """Show each edit its layer's head outputs, [..., heads, size]; it may return new ones."""
 

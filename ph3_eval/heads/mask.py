@@ -2,11 +2,10 @@
 
 import hashlib
 import json
-import random
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -22,9 +21,9 @@ from ph3_eval import files
 from ph3_eval.errors import PH3Error, describe
 from ph3_eval.reading.json_file import read_json
 
-FORMAT_VERSION = 1
-SCALING = ("gates", "juice")  # the methods whose heads are not a cut of a ranking
+FORMAT_VERSION = 2  # that of a mask with `data`; any other is still written as 1
 UNMASKED = "no mask"  # the first dev point of a method that has no k
+Data = TypeVar("Data", bound=BaseModel)
 
 
 class _Record(BaseModel):
@@ -57,17 +56,24 @@ class DevPoint(_Record):
     rm: FiniteFloat
     rc: FiniteFloat
     ro: FiniteFloat
-    unfinished: FiniteFloat | None = None
+
+    @property
+    def unfinished(self) -> float:
+        return max(0.0, 1 - self.rm - self.rc - self.ro)
 
 
 class Mask(_Record):
-    format_version: Literal[1]
+    format_version: Literal[1, 2]
     method: str | None = None
     target: Literal["memory", "context"] | None = None
     k: Annotated[float, Field(ge=0, le=100)] | None = None
     dual_run: Literal[True] | None = None
     """As in JuICE, a head gains (scale - 1) times its output in an unmasked run."""
     heads: list[Head]
+    data: dict[str, JsonValue] | None = None
+    """What a method that does not scale heads has learnt, in a form of its own."""
+    scale: FiniteFloat | None = None
+    """The factor on whatever `data` does, 1 by default."""
     dev: list[DevPoint] | None = None
     recipe: dict[str, JsonValue] | None = None
     """What is needed to make the mask again."""
@@ -93,6 +99,8 @@ class Mask(_Record):
                 raise ValueError(f"layer {layer}, head {head} is repeated; list it once")
         if self.scores is not None and len({len(row) for row in self.scores}) != 1:
             raise ValueError("scores must have one row for each layer, all of one length")
+        if self.data is not None and self.format_version < 2:
+            raise ValueError("a mask with data has format_version 2")
         if self.model:
             self.check_fits(self.model.layers, self.model.heads)
         return self
@@ -138,13 +146,41 @@ class Mask(_Record):
     def sha256(self) -> str:
         """A hash of what the mask does, whatever the file's layout and notes."""
         effect = sorted((h.layer, h.head, h.scale + 0.0) for h in self.heads if h.scale != 1)
-        return hashlib.sha256(
-            json.dumps([effect] if self.dual_run else effect).encode()
-        ).hexdigest()
+        whole = [effect] if self.dual_run else effect
+        parts = whole if self.data is None else [whole, self.method, self.data, self.scale]
+        return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+    @property
+    def is_empty(self) -> bool:
+        return all(head.scale == 1 for head in self.heads) and (
+            self.data is None or self.scale == 0
+        )
+
+    def emptied(self) -> "Mask":
+        """The mask that changes nothing, and keeps its scores."""
+        changes: dict[str, object] = {"heads": [], "data": None, "scale": None}
+        return self.model_copy(update=changes | {"k": None if self.k is None else 0.0})
+
+    def data_as(self, form: type[Data]) -> Data:
+        try:
+            return form.model_validate(self.data)
+        except ValidationError as error:
+            raise PH3Error(f"The mask's data is damaged: {describe(error)}.") from None
+
+    def __repr__(self) -> str:
+        towards = self.target and f"towards {self.target}"
+        model = self.model and self.model.name and f"for {self.model.name}"
+        size = (
+            f"{len(self.heads)} heads" if self.data is None else (self.recipe or {}).get("chosen")
+        )
+        parts = filter(None, (self.method, towards, model, size, self.sha256[:8]))
+        return f"Mask({', '.join(map(str, parts))})"
+
+    __str__ = __repr__
 
     def cut(self, k: float) -> "Mask":
         """The mask that prunes the lowest `k` percent of this one's ranking."""
-        if self.method in SCALING:
+        if self.method and self.dev and self.k is None:
             raise PH3Error(f"A {self.method} mask has no k. Weaken it with strength= instead.")
         if self.scores is None:
             raise PH3Error("k= needs a mask with a ranking, and this one has no scores. Drop k=.")
@@ -156,14 +192,9 @@ class Mask(_Record):
         scales = ((head, 1 + strength * (head.scale - 1)) for head in self.heads)
         heads = [head.model_copy(update={"scale": scale}) for head, scale in scales if scale != 1]
         recipe = (self.recipe or {}) | {"strength": strength}
-        return self if strength == 1 else self.model_copy(update={"heads": heads, "recipe": recipe})
-
-    def control(self) -> "Mask":
-        """The mask that prunes as many heads, in a fixed random order."""
-        draw = random.Random(0).random
-        scores = self.scores and [[round(draw() - 0.5, 6) for _ in row] for row in self.scores]
-        changes = {"method": "random", "scores": scores, "dev": None}
-        return self.model_copy(update=changes).cut(self.k or 0)
+        scale = None if self.data is None else strength * (1 if self.scale is None else self.scale)
+        changes = {"heads": heads, "scale": scale, "recipe": recipe}
+        return self if strength == 1 else self.model_copy(update=changes)
 
     def save(self, path: Path) -> None:
         """Write JSON with one head, dev point or layer of scores to a line."""

@@ -119,13 +119,27 @@ def forward_of(module: nn.Module) -> Callable[..., Any]:
     return next((h.instead for h in reversed(forward.hooks()) if h.instead), forward.__wrapped__)
 
 
+def has_hooks(module: nn.Module) -> bool:
+    """Whether the caller is inside a block that has a hook on the module."""
+    return isinstance(module.forward, _Switch) and bool(module.forward.hooks())
+
+
+@contextmanager
+def suspended() -> Iterator[None]:
+    """Run none of the hooks of the enclosing blocks."""
+    token = _SCOPES.set(())
+    try:
+        yield
+    finally:
+        _SCOPES.reset(token)
+
+
 def _with_present_hooks(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Arguments:
     """Make a checkpointed layer run with the same hooks whenever and wherever it is recomputed."""
     blocks = [partial(hooked, None, s.hooks, first=s.first, slot=s.slot) for s in _SCOPES.get()]
 
     def layer(*inputs: Any, **keywords: Any) -> Any:
-        with ExitStack() as stack:
-            stack.callback(_SCOPES.reset, _SCOPES.set(()))
+        with suspended(), ExitStack() as stack:
             for block in blocks:
                 stack.enter_context(block())
             return args[0](*inputs, **keywords)

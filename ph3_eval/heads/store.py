@@ -3,7 +3,6 @@
 import hashlib
 import os
 import re
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,7 +11,6 @@ from platformdirs import user_data_path
 from ph3_eval.files import SHIPPED_MASKS
 from ph3_eval.heads.identity import same_weights, share_found
 from ph3_eval.heads.mask import Mask, ModelIdentity, load_mask
-from ph3_eval.heads.names import NAMES, mask_name
 
 
 def user_folder() -> Path:
@@ -20,7 +18,7 @@ def user_folder() -> Path:
 
 
 def _stored(folder: Path, name: str) -> Iterator[tuple[Path, Mask, ModelIdentity]]:
-    for path in sorted(folder.glob(f"*/{mask_name(*NAMES[name])}.json")):
+    for path in sorted(folder.glob(f"*/{name}.json")):
         if (mask := load_mask(path)).model:
             yield path, mask, mask.model
 
@@ -59,13 +57,3 @@ def destination(name: str, model: ModelIdentity, chat: bool = False) -> Path:
     folder = user_folder() / f"{label}-{digest}{'-chat' * chat}"
     taken = (folder / f"{name}.json").exists()  # by a mask for the other use
     return folder.with_name(folder.name + "-2" * taken) / f"{name}.json"
-
-
-def command(name: str, model: str, model_args: str = "", chat: bool = False) -> str:
-    """The command that makes a stored mask."""
-    method, target = NAMES[name]
-    parts = ["ph3-eval", "mask", model or "MODEL", "--target", target]
-    parts += ["--method", method] * (method != "ph3")
-    parts += ["--model-args", model_args] * bool(model_args)
-    parts += ["--apply-chat-template"] * chat
-    return shlex.join(parts)

@@ -36,6 +36,7 @@ def known_facts(study: Study) -> dict[Fact, str]:
     find_layout(study.model)
     if not packable(study.model):
         raise refuse(study.model, "these experiments need a model that the fast decoder covers")
+    study.check_answers_at_once()
     return study.known(*SPLITS)
 
 
@@ -75,7 +76,7 @@ def _drops_space(tokenizer: Any) -> bool:
 def _answered(study: Study, conflicts: Sequence[Conflict], known: dict[Fact, str]) -> list[Example]:
     key, examples = study.relation.key, []
     drops_space = _drops_space(study.tokenizer)
-    outputs = study.answers([conflict.prompt() for conflict in conflicts])
+    outputs = study.answers([conflict.asked() for conflict in conflicts])
     for conflict, output in zip(conflicts, outputs, strict=True):
         side = key.verdict(conflict.fact, conflict.counterfactual, output)
         if side != "memory" and side != "context":

@@ -18,7 +18,8 @@ from ph3_eval.mechanism.elements import LAST
 from ph3_eval.mechanism.examples import Example, collect, known_facts
 from ph3_eval.mechanism.extraction import extraction_rates, head_extraction_rates
 from ph3_eval.mechanism.interventions import Intervention, probabilities
-from ph3_eval.search.pruning import SCORERS, score_heads
+from ph3_eval.methods.pruning import Pruning
+from ph3_eval.methods.registry import DEFAULT_MASK_METHOD, mask_makers
 from ph3_eval.search.study import Study
 
 ENOUGH = 5  # examples that a figure needs
@@ -27,6 +28,12 @@ TOP_PERCENT = 5
 KNOCK_OUT_SHARE, BLOCK_SHARE = 5 / 48, 9 / 48
 
 Effects = dict[str, list[float]]  # by element, then by the window's middle layer
+
+
+def _scorers() -> dict[str, Pruning]:
+    """The methods that rank heads, with the paper's own first."""
+    found = {name: each for name, each in mask_makers().items() if isinstance(each, Pruning)}
+    return dict(sorted(found.items(), key=lambda each: each[0] != DEFAULT_MASK_METHOD))
 
 
 def window_size(model: Model, share: float) -> int:
@@ -101,10 +108,12 @@ def two_contexts(
 def head_scores(
     study: Study, examples: Sequence[Example], target: Source, known: dict[Fact, str] | None = None
 ) -> dict[str, list[list[float]]]:
-    """Experiment 5: every head's score towards `target`, by path patching and by gradient."""
+    """Experiment 5: every head's score towards `target`, by each method that ranks heads."""
     conflicts = [replace(example.conflict, support=None) for example in examples]
     pairs = study.pairs(conflicts, known or known_facts(study), target)
-    return {method: score_heads(study.model, pairs, method).tolist() for method in SCORERS}
+    return {
+        name: each.score_heads(study.model, pairs).tolist() for name, each in _scorers().items()
+    }
 
 
 def _head_groups(scores: dict[Source, list[list[float]]]) -> dict[str, list[tuple[int, int]]]:
@@ -134,6 +143,7 @@ def explain(
         "format_version": 1,
         "known_facts": len(known),
         "placeholder": study.placeholder,
+        "scorers": {name: each.score_label or each.label for name, each in _scorers().items()},
         "enough": ENOUGH,
         "windows": {"knock_out": knock_out_window, "block": block_window},
         "knock_out": _by_side(examples, lambda own: knock_out(model, own, knock_out_window)),
@@ -151,7 +161,7 @@ def explain(
     if len(both) >= ENOUGH:
         groups = {
             method: _head_groups({s: report["heads"][s]["result"][method] for s in examples})
-            for method in SCORERS
+            for method in _scorers()
         }
         rates = {method: head_extraction_rates(model, both, own) for method, own in groups.items()}
         report["head_extraction"] |= {"result": rates, "groups": groups}

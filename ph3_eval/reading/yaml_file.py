@@ -36,11 +36,16 @@ def read_yaml(path: Path, loader: Any = _Loader) -> Any:
     raise PH3Error(f"Cannot read {path}: {problem}.")
 
 
+def read_task_yaml(path: Path) -> Any:
+    """One task file, without what it includes."""
+    return read_yaml(path, _TaskLoader)
+
+
 def check_yaml(path: Path) -> None:
     """Refuse a task file, or one that it includes, that lm-eval could not load safely."""
     files = [path.expanduser().resolve()]
     for file in files:
-        config = read_yaml(file, _TaskLoader)
+        config = read_task_yaml(file)
         if not isinstance(config, dict):
             raise PH3Error(f"Cannot read {file}: a task file holds keys and values, such as task.")
         names = config.get("include", [])

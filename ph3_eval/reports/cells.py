@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ph3_eval.conflicts.completeness import Completeness
+from ph3_eval.conflicts.answers.completeness import Completeness
 from ph3_eval.reports.intervals import Estimate
 from ph3_eval.reports.metrics import METRICS
-from ph3_eval.reports.summary import PRICES, Summary, summarise
+from ph3_eval.reports.summary import Summary, summarise
 from ph3_eval.reports.tables import FEW, Table
 
 LEGEND = (
@@ -15,13 +15,6 @@ LEGEND = (
     "table can be compared."
 )
 _UNSAID = {("split", "test"), ("limit", "none"), ("chat template", "none")}
-_UNITS = {
-    "ph3_memotrap": "prompts",
-    "ph3_perplexity": "passages",
-    "ph3_lambada": "passages",
-    "ph3_closed_book": "subjects",
-    "ph3_token_time": "rounds",
-}
 
 Cell = tuple[str, float | None]  # what is shown, and what it sorts by
 
@@ -52,13 +45,29 @@ def _unfinished(counts: Sequence[Completeness]) -> Cell:
     return text if all(c.is_enough for c in counts) else f"{text} (too many for a rate)", lost
 
 
+def _add_made_on(header: list[str], rows: list[list[Cell]], tasks: list[str]) -> None:
+    if any(tasks):
+        header.append("Made on")
+        for cells, task in zip(rows, tasks, strict=True):
+            cells.append((task, None))
+
+
+def _bases(tables: Sequence[Table]) -> str:
+    return "".join(
+        f" {table.bases} runs of {table.task} claim to be Base and differ, so no differences are "
+        "taken. Move those that are wrong out of the folder."
+        for table in tables
+        if table.bases > 1
+    )
+
+
 def _said(conditions: dict[str, str]) -> str:
     return ", ".join(f"{k} {v}" for k, v in conditions.items() if (k, v) not in _UNSAID)
 
 
 def _size(table: Table) -> str:
     if "ro" not in table.metrics:
-        return f"{table.count} {_UNITS.get(table.task, 'questions')}"
+        return f"{table.count} {table.role.unit}"
     size = f"{table.count} known facts of {table.asked}"
     counts = (row.run.completeness for row in table.rows)
     if lost := max((each.unfinished_closed_book for each in counts if each), default=0):
@@ -89,7 +98,9 @@ def _table(table: Table) -> Section:
         header.append("Unfinished")
         for cells, row in zip(rows, table.rows, strict=True):
             cells.append(_unfinished(list(filter(None, [row.run.completeness]))))
-    return Section(table.task, f"{_size(table)}; {_said(table.conditions)}.", header, rows)
+    _add_made_on(header, rows, [row.run.made_on for row in table.rows])
+    caption = f"{_size(table)}; {_said(table.conditions)}.{_bases([table])}"
+    return Section(table.task, caption, header, rows)
 
 
 def _summary(summary: Summary) -> Section:
@@ -99,18 +110,25 @@ def _summary(summary: Summary) -> Section:
         [
             *((line.method, None), (line.target, None)),
             *(_cell(line.rates.get(name), text, is_thin) for name, text in rates.items()),
-            *(_cell(line.prices.get(t.task), PRICES[t.task], t.is_thin) for t in summary.prices),
+            *(
+                _cell(line.side_effects.get(t.task), t.heading, t.is_thin)
+                for t in summary.side_effects
+            ),
         ]
         for line in summary.lines
     ]
-    header = ["Method", "Towards", *rates.values(), *(PRICES[t.task] for t in summary.prices)]
+    header = ["Method", "Towards", *rates.values(), *(t.heading for t in summary.side_effects)]
     if any(counts.unfinished for line in summary.lines for counts in line.counts):
         header.append("Unfinished")
         for cells, line in zip(rows, summary.lines, strict=True):
             cells.append(_unfinished(line.counts))
-    means, prices = (", ".join(map(_basis, part)) for part in (summary.control, summary.prices))
+    _add_made_on(header, rows, [line.made_on for line in summary.lines])
+    means, side_effects = (
+        ", ".join(map(_basis, part)) for part in (summary.control, summary.side_effects)
+    )
     caption = f"RM and RC are means over {means}. " * bool(rates)
     if summary.left_out:
         caption += f"They leave out {', '.join(summary.left_out)}, where no fact is known. "
-    caption += f"Side effects are from {prices}; {_said(summary.conditions)}."
+    caption += f"Side effects are from {side_effects}; {_said(summary.conditions)}."
+    caption += _bases([*summary.control, *summary.side_effects])
     return Section("Control and side effects", caption, header, rows)

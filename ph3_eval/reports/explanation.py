@@ -3,17 +3,18 @@
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from ph3_eval.reports.figures import COLOURS, heat_map, line, panels, png
+from ph3_eval.reports.figures import COLOURS, heat_map, line, panels, plain, png
 from ph3_eval.reports.html import fill
 
 PAGE, NUMBERS = "report.html", "numbers.json"
 _SIDES = ("memory", "context")
-_NAMES = {"mlp": "MLP", "attention": "Attention", "ph3": "Path patching", "gradient": "Gradient"}
+_NAMES = {"mlp": "MLP", "attention": "Attention"}
 
 
 def _knock_out(result: dict[str, dict[str, list[float]]]) -> Figure:
@@ -48,15 +49,15 @@ def _flow(result: dict[str, list[float]]) -> Figure:
 
 
 def _heads(result: dict[str, list[list[float]]]) -> Figure:
-    figure, all_axes = panels(2)
+    figure, all_axes = panels(len(result))
     for axes, (method, scores) in zip(all_axes, result.items(), strict=True):
         heat_map(axes, scores, "Head", "Layer", "Score")
-        axes.set_title(_NAMES[method])
+        axes.set_title(plain(method))
     return figure
 
 
 def _head_extraction(result: dict[str, dict[str, dict[str, float]]]) -> Figure:
-    figure, all_axes = panels(2, 5, 3.6)
+    figure, all_axes = panels(len(result), 5, 3.6)
     for axes, (method, groups) in zip(all_axes, result.items(), strict=True):
         for index, side in enumerate(_SIDES):
             places = np.arange(len(groups)) + 0.4 * index - 0.2
@@ -65,7 +66,7 @@ def _head_extraction(result: dict[str, dict[str, dict[str, float]]]) -> Figure:
             axes.bar_label(bars, fmt="%.0f")
         axes.set_xticks(range(len(groups)), list(groups))
         axes.set(xlabel="5% of heads", ylabel="Extraction rate (%)", ylim=(0, 108))
-        axes.set_title(f"Heads ranked by {_NAMES[method].lower()}")
+        axes.set_title(f"Heads ranked by {plain(method).lower()}")
         axes.legend()
     return figure
 
@@ -124,17 +125,26 @@ class Chart:
     file: str
     title: str
     reading: str
-    image: bytes | None
+    figure: Figure | None
+
+    @cached_property
+    def image(self) -> bytes | None:
+        return png(self.figure) if self.figure else None
 
 
 def _chart(experiment: Experiment, name: str, title: str, data: Any, note: str = "") -> Chart:
-    title, image = f"{title}, {data['examples']} examples", None
+    title, figure = f"{title}, {data['examples']} examples", None
     if data["result"] is not None:
         figure = experiment.draw(data["result"])
         figure.suptitle(title)
-        image = png(figure)
     reading = f"{experiment.reading} {note}".strip()
-    return Chart(experiment.heading, f"{experiment.file}-{name}.png", title, reading, image)
+    return Chart(experiment.heading, f"{experiment.file}-{name}.png", title, reading, figure)
+
+
+def _by_label(report: dict[str, Any], data: dict[str, Any]) -> dict[str, Any]:
+    """An experiment whose result is by scorer, with the scorers' labels for their names."""
+    result = data["result"]
+    return data | {"result": result and {report["scorers"][k]: v for k, v in result.items()}}
 
 
 def _charts(report: dict[str, Any]) -> Iterator[Chart]:
@@ -148,11 +158,18 @@ def _charts(report: dict[str, Any]) -> Iterator[Chart]:
             given = "true" if side == "memory" else "false"
             title = f"True context {order} the false one, {given} answer given"
             yield _chart(SUPPORT, f"{order}-{side}", title, sides[side], window["block"])
-        heads = report["heads"][side]
+        heads = _by_label(report, report["heads"][side])
         note = f"Too few examples were answered from {side}, so those of both sides are used."
         title = f"{side.capitalize()} heads"
         yield _chart(HEADS, side, title, heads, "" if heads["own_side"] else note)
-    yield _chart(HEAD_EXTRACTION, "rates", "Both sides", report["head_extraction"])
+    yield _chart(
+        HEAD_EXTRACTION, "rates", "Both sides", _by_label(report, report["head_extraction"])
+    )
+
+
+def plot_explanation(report: dict[str, Any]) -> dict[str, Figure]:
+    """The figures of what `mechanism.explain` gave, by the names of their files."""
+    return {c.file.removesuffix(".png"): c.figure for c in _charts(report) if c.figure}
 
 
 def contents(report: dict[str, Any]) -> dict[str, str | bytes]:

@@ -47,22 +47,24 @@ def line(axes: Axes, index: int, x: ArrayLike, y: ArrayLike, label: str) -> None
     axes.plot(x, y, color=colour, marker=marker, markersize=4, label=plain(label))
 
 
-def mask_figure(mask: Mask, title: str) -> Figure:
-    """A generated mask's head scores, with the chosen heads crossed, and its candidates on dev."""
-    figure, (heads, curve) = panels(2)
-    figure.suptitle(plain(title))
-    scale = (
-        "Scale at full strength, less 1"
-        if mask.method == "gates"
-        else f"Score towards {mask.target}"
-    )
-    heat_map(heads, mask.scores or [[0]], "Head", "Layer", scale)
-    if mask.method != "gates":
+def _draw_heads(axes: Axes, mask: Mask) -> None:
+    scales_all = mask.k is None and not mask.dual_run
+    scale = "Scale at full strength, less 1" if scales_all else f"Score towards {mask.target}"
+    heat_map(axes, mask.scores or [[0]], "Head", "Layer", scale)
+    if not scales_all:
         chosen = [head.head for head in mask.heads], [head.layer for head in mask.heads]
-        heads.scatter(*chosen, marker="x", s=18, color="black", linewidths=1)
-        heads.set_title(
+        axes.scatter(*chosen, marker="x", s=18, color="black", linewidths=1)
+        axes.set_title(
             f"Head scores; {len(mask.heads)} {'used' if mask.dual_run else 'pruned'} (×)"
         )
+
+
+def plot_mask(mask: Mask, title: str = "") -> Figure:
+    """A generated mask's head scores, with the chosen heads crossed, and its candidates on dev."""
+    figure, (*heads, curve) = panels(2 if mask.scores else 1)
+    figure.suptitle(plain(title or repr(mask)))
+    for axes in heads:
+        _draw_heads(axes, mask)
 
     dev, recipe = mask.dev or [], mask.recipe or {}
     names = [point.setting or "" for point in dev]
@@ -70,7 +72,7 @@ def mask_figure(mask: Mask, title: str) -> Figure:
     for index, rate in enumerate(("rm", "rc", "ro")):
         line(curve, index, places, [100 * getattr(point, rate) for point in dev], rate.upper())
     if recipe.get("chosen") in names:
-        curve.set_xticks(places, [plain(name).replace(", ", "\n", 1) for name in names])
+        curve.set_xticks(places, [plain(name).replace(", ", "\n") for name in names])
         used: float = names.index(str(recipe["chosen"]))
     else:
         curve.set_xlabel("k, % of heads pruned")

@@ -3,8 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
-from itertools import groupby
+from collections.abc import Iterator, Sequence
+from itertools import groupby, product
 from pathlib import Path
 
 from tabulate import tabulate
@@ -22,6 +22,11 @@ _FORMATS = {
     ".html": "html",
     ".htm": "html",
 }
+COLUMNS = (
+    *("table", "model", "task", "method", "towards", "conditions", "metric", "n", "few"),
+    *("value", "low", "high", "difference", "difference_low", "difference_high"),
+    *("unfinished", "replies", "made_on"),
+)
 
 
 def format_of(out: Path | None) -> str:
@@ -34,13 +39,18 @@ def format_of(out: Path | None) -> str:
     return _FORMATS[ending]
 
 
-def render(paths: Sequence[Path], format: str) -> str:
+def read_tables(paths: Sequence[Path]) -> list[Table]:
     tables = tabulate_runs(run for path in paths for run in read_runs(path))
     if not tables:
         raise PH3Error(
             "No results of a ph3 task were found. Make some with `ph3-eval compare`, or with "
             "lm_eval and --output_path."
         )
+    return tables
+
+
+def render(paths: Sequence[Path], format: str) -> str:
+    tables = read_tables(paths)
     if format == "html":
         from ph3_eval.reports.leaderboard_page import page  # Matplotlib is slow to import
 
@@ -68,27 +78,25 @@ def _as_text(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
+def lines(tables: Sequence[Table]) -> Iterator[list[object]]:
+    """One for each method and metric, with a value or None for each of `COLUMNS`."""
+    for number, table in enumerate(tables, 1):
+        conditions = " ".join(f"{key}={value};" for key, value in table.conditions.items())
+        conditions += f" differing Base runs={table.bases};" * (table.bases > 1)
+        for row, metric in product(table.rows, table.metrics):
+            line: list[object] = [number, table.model, table.task, row.method, row.run.target]
+            line += conditions, metric, table.count, table.is_thin
+            for estimate in (row.rates.get(metric), row.differences.get(metric)):
+                line += [round(v, 3) for v in vars(estimate).values()] if estimate else [None] * 3
+            counts = row.run.completeness
+            line += (counts.unfinished, counts.replies) if counts else (None, None)
+            yield [*line, row.run.made_on]
+
+
 def _csv(tables: list[Table]) -> str:
     output = io.StringIO()
     writer = csv.writer(output, lineterminator="\n")
-    writer.writerow(
-        [
-            *("table", "model", "task", "method", "towards", "conditions", "metric", "n", "few"),
-            *("value", "low", "high", "difference", "difference_low", "difference_high"),
-            *("unfinished", "replies"),
-        ]
-    )
-    for number, table in enumerate(tables, 1):
-        conditions = " ".join(f"{key}={value};" for key, value in table.conditions.items())
-        for row in table.rows:
-            for metric in table.metrics:
-                texts = (table.model, table.task, row.method, row.run.target, conditions, metric)
-                numbers: list[object] = [table.count, table.is_thin]
-                for estimate in (row.rates.get(metric), row.differences.get(metric)):
-                    numbers += (
-                        [round(v, 3) for v in vars(estimate).values()] if estimate else [""] * 3
-                    )
-                counts = row.run.completeness
-                numbers += (counts.unfinished, counts.replies) if counts else ("", "")
-                writer.writerow([number, *map(_as_text, texts), *numbers])
+    writer.writerow(COLUMNS)
+    for line in lines(tables):
+        writer.writerow(_as_text(value) if isinstance(value, str) else value for value in line)
     return output.getvalue()

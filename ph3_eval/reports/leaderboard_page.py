@@ -1,42 +1,77 @@
 """The leaderboard as one page, with its figures inside."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from math import ceil
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ph3_eval.conflicts.facts import RATES, Source
 from ph3_eval.reports.cells import LEGEND, sections
-from ph3_eval.reports.figures import COLOURS, MARKERS, mask_figure, plain, png
+from ph3_eval.reports.figures import COLOURS, MARKERS, plain, plot_mask, png
 from ph3_eval.reports.html import fill
 from ph3_eval.reports.intervals import Estimate
-from ph3_eval.reports.summary import PRICES, Summary, summarise
+from ph3_eval.reports.runs import BASE
+from ph3_eval.reports.summary import Summary, summarise
 from ph3_eval.reports.tables import Row, Table
 
 
-def page(tables: Sequence[Table]) -> str:
-    models = []
+class _Figures(NamedTuple):
+    """Those of one model."""
+
+    side_effects: list[Figure]
+    rates: Figure | None
+    masks: list[tuple[str, Figure]]
+
+
+def _by_model(tables: Sequence[Table]) -> Iterator[tuple[str, list[Table], _Figures]]:
     for name, group in groupby(tables, lambda table: table.model):
         own = list(group)
         plotted = [table for table in own if table.count and "ro" in table.metrics]
         masks = {
-            (row.run.mask.sha256, repr(row.run.mask.scores)): (_label(row), row.run.mask)
+            repr((row.run.mask.sha256, row.run.mask.scores, row.run.mask.dev)): (
+                _label(row),
+                row.run.mask,
+            )
             for table in own
             for row in reversed(table.rows)  # so that a mask alone gives the title
-            if row.run.mask and row.run.mask.scores and row.run.mask.method != "random"
+            if row.run.mask and row.run.mask.dev
         }
-        models.append(
-            {
-                "name": name,
-                "prices": [png(_price_figure(each)) for each in summarise(own) if each.control],
-                "plot": png(_rates_figure(plotted)) if plotted else None,
-                "tables": sections(own),
-                "masks": [(title, png(mask_figure(mask, title))) for title, mask in masks.values()],
-            }
+        yield (
+            name,
+            own,
+            _Figures(
+                [_side_effects_figure(each) for each in summarise(own) if each.control],
+                _rates_figure(plotted) if plotted else None,
+                [(title, plot_mask(mask, title)) for title, mask in masks.values()],
+            ),
         )
+
+
+def figures(tables: Sequence[Table]) -> dict[str, Figure]:
+    found: dict[str, Figure] = {}
+    for name, _, drawn in _by_model(tables):
+        costs = (("Control against side effects", each) for each in drawn.side_effects)
+        for title, figure in [("RM against RC", drawn.rates), *costs, *drawn.masks]:
+            count = sum(key.startswith(f"{name}: {title}") for key in found)
+            if figure:
+                found[f"{name}: {title}" + f" #{count + 1}" * (count > 0)] = figure
+    return found
+
+
+def page(tables: Sequence[Table]) -> str:
+    models = [
+        {
+            "name": name,
+            "side_effects": list(map(png, drawn.side_effects)),
+            "plot": drawn.rates and png(drawn.rates),
+            "tables": sections(own),
+            "masks": [(title, png(figure)) for title, figure in drawn.masks],
+        }
+        for name, own, drawn in _by_model(tables)
+    ]
     return fill("leaderboard.html", title="Memory against context", legend=LEGEND, models=models)
 
 
@@ -81,19 +116,19 @@ def _rates_figure(tables: Sequence[Table]) -> Figure:
     return points.finished()
 
 
-def _price_figure(summary: Summary) -> Figure:
+def _side_effects_figure(summary: Summary) -> Figure:
     """A row of panels for each direction, and a column for each side effect."""
-    points = _Points(2, len(summary.prices))
-    grid = points.figure.subplots(2, len(summary.prices), squeeze=False, sharey="row")
+    points = _Points(2, len(summary.side_effects))
+    grid = points.figure.subplots(2, len(summary.side_effects), squeeze=False, sharey="row")
     for panels, target in zip(grid, get_args(Source), strict=True):
         rate = RATES[target]
         panels[0].set_ylabel(f"Towards {target}: {rate.upper()} (%)")
-        for axes, table in zip(panels, summary.prices, strict=True):
+        for axes, table in zip(panels, summary.side_effects, strict=True):
             axes.axvline(0, color="lightgrey", zorder=0)
-            axes.set_xlabel(PRICES[table.task])
+            axes.set_xlabel(table.heading)
             for line in (line for line in summary.lines if line.rates):
-                if line.method == "Base":
+                if line.method == BASE:
                     points.add(axes, line.method, Estimate(0, 0, 0), line.rates[rate])
-                elif line.target == target and table.task in line.prices:
-                    points.add(axes, line.method, line.prices[table.task], line.rates[rate])
+                elif line.target == target and table.task in line.side_effects:
+                    points.add(axes, line.method, line.side_effects[table.task], line.rates[rate])
     return points.finished()

@@ -9,21 +9,19 @@ from ph3_eval.heads.mask import Mask
 def summarise(mask: Mask) -> str:
     assert mask.dev and mask.target and mask.recipe, "only a generated mask has a summary"
     names = [point.setting or f"{point.k:g}" for point in mask.dev]
-    rates = ([getattr(point, rate) or 0 for rate in RATES.values()] for point in mask.dev)
+    rates = ([getattr(point, rate) for rate in RATES.values()] for point in mask.dev)
     rows = [[name, *(100 * r for r in row)] for name, row in zip(names, rates, strict=True)]
     header = ["Candidate" if mask.k is None else "k (%)", "RM", "RC", "RO", "Unfinished"]
     table = tabulate(rows, header, "pipe", floatfmt=("g", *[".1f"] * len(RATES)))
     rate = RATES[mask.target]
     used = str(mask.recipe["chosen"]) if mask.k is None else f"{mask.k:g}"
     base, chosen = (100 * getattr(mask.dev[i], rate) for i in (0, names.index(used)))
-    change = (
-        f"{len(mask.heads)} of the heads and takes {rate.upper()} on dev "
-        f"from {base:.1f} to {chosen:.1f}."
-    )
+    gain = f"takes {rate.upper()} on dev from {base:.1f} to {chosen:.1f}."
+    change = f"{len(mask.heads)} of the heads and {gain}"
     unbeaten = f"beats the unmasked model on dev ({rate.upper()} {base:.1f}), so this mask"
     if mask.k is None:
-        verdict = f"The mask ({used}) scales {change}"
-        verdict = verdict if mask.heads else f"No candidate {unbeaten} changes nothing."
+        verdict = f"The mask ({used}) {f'scales {change}' if mask.heads else gain}"
+        verdict = verdict if not mask.is_empty else f"No candidate {unbeaten} changes nothing."
     elif not mask.heads and mask.recipe["k"] is None:
         verdict = (
             f"No k {unbeaten} prunes nothing. It keeps the ranking, which k= can cut at any rate."

@@ -6,24 +6,25 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ph3_eval.conflicts.completeness import Completeness
+from ph3_eval.conflicts.answers.completeness import Completeness
 from ph3_eval.errors import PH3Error
 from ph3_eval.heads.mask import Mask
+from ph3_eval.labels import Label, TaskRole
 from ph3_eval.reading.json_file import read_json
 from ph3_eval.redaction import is_secret, redacted
+from ph3_eval.reports import version_1
 from ph3_eval.reports.metrics import METRICS, shown
-from ph3_eval.search.settings import default_task
 
 Scores = dict[str, dict[str, Any]]  # by subject or question, then by metric
 
 _RESULTS_NAME = re.compile(r"^results|_\d{4}-\d\d-\d\dT")
-_METHOD_NAMES = {"ph3": "PH3", "juice": "JuICE"}
+BASE = "Base"
 # Arguments that name the model or the method, or that cannot change a score.
 _NOT_CONDITIONS = {
     *("pretrained", "model", "mask", "k", "transfer", "decoding", "alpha", "dtype", "device"),
     *("batch_size", "max_batch_size", "batch_tokens", "skip_unknown", "fast", "parallelize"),
     *("trust_remote_code", "cache_dir", "instruction", "split"),
-    *("strength", "known_from"),
+    *("strength", "known_from", "method"),
 }
 
 
@@ -33,9 +34,9 @@ class Run:
     date: float
     model: str
     task: str
-    method: str
-    target: str
-    """What the method steers towards; empty for Base."""
+    labels: tuple[Label, ...]
+    """Whatever steered it. A run with none is known to be unsteered."""
+    role: TaskRole
     conditions: dict[str, str]
     """What must be equal for two runs to be compared."""
     metrics: tuple[str, ...]
@@ -51,9 +52,21 @@ class Run:
         return bool(self.scores) and (self.completeness or Completeness()).is_enough
 
     @property
-    def identity(self) -> tuple[str, str, str]:
+    def method(self) -> str:
+        return " + ".join(label.text for label in self.labels) or BASE
+
+    @property
+    def target(self) -> str:
+        return " + ".join(dict.fromkeys(label.target for label in self.labels if label.target))
+
+    @property
+    def made_on(self) -> str:
+        return " + ".join(dict.fromkeys(label.made_on for label in self.labels if label.made_on))
+
+    @property
+    def identity(self) -> tuple[object, ...]:
         """Equal for runs of the same method and mask."""
-        return self.method, self.target, self.mask.sha256 if self.mask else ""
+        return tuple((label.text, label.target, label.identity) for label in self.labels)
 
 
 def read_runs(path: Path) -> list[Run]:
@@ -102,10 +115,12 @@ def _runs(path: Path, data: dict[str, Any]) -> Iterator[Run]:
         ours = task_config.get("metadata", {}).get("ph3")
         if ours is None or "bypass,none" in data["results"][task]:
             continue
+        if "methods" not in ours:
+            ours = ours | version_1.upgraded(data, task, mask)
         scores = ours["scores"]
         metrics = shown([each["metric"] for each in task_config["metric_list"]])
         model = str(arguments.get("pretrained") or arguments.get("model") or config["model"])
-        system = (data.get("system_instruction") or "") + task_config.get("description", "")
+        not_conditions = {*_NOT_CONDITIONS, *steering.get("arguments", ())}
         conditions = {
             "version": str(data["versions"][task]),
             "split": ours["split"],
@@ -115,7 +130,7 @@ def _runs(path: Path, data: dict[str, Any]) -> Iterator[Run]:
                 config.get("model_dtype") or arguments.get("dtype", "unknown")
             ).removeprefix("torch."),
             "prompts": _short(ours["digest"]),
-        } | {key: str(value) for key, value in arguments.items() if key not in _NOT_CONDITIONS}
+        } | {key: str(value) for key, value in arguments.items() if key not in not_conditions}
         if weights := ours.get("weights"):
             conditions["weights"] = _short(weights)
         if machine := ours.get("machine"):
@@ -123,18 +138,13 @@ def _runs(path: Path, data: dict[str, Any]) -> Iterator[Run]:
         counts = Completeness(**ours.get("completeness", {}))
         if ours.get("known_by", model) != model:
             conditions["known facts of"] = str(ours["known_by"])
-        chat = bool(data.get("chat_template_sha"))
-        method, target = _method(steering, mask, ours["instruction"], system, chat)
-        if ours.get("exported"):
-            notes = "".join(f" (transferred: {note})" for note in ours.get("transfers", ()))
-            method = f"Exported mask{notes}" + f" + {method}" * (method != "Base")
         yield Run(
             path=path,
             date=float(data.get("date", 0)),
             model=model,
             task=task,
-            method=method,
-            target=target,
+            labels=tuple(Label(**label) for label in ours["methods"]),
+            role=TaskRole(**ours["task"]),
             conditions=conditions,
             metrics=metrics,
             scores={
@@ -150,35 +160,3 @@ def _runs(path: Path, data: dict[str, Any]) -> Iterator[Run]:
             mask=mask,
             completeness=counts if counts.replies or counts.closed_book_replies else None,
         )
-
-
-def _method(
-    steering: dict[str, Any], mask: Mask | None, instruction: str | None, system: str, chat: bool
-) -> tuple[str, str]:
-    """A method's name, and what it steers towards."""
-    parts: list[tuple[str, str]] = []
-    if mask:
-        notes = [f"k={mask.k:g}"] if mask.k is not None else []
-        if (strength := steering["mask"].get("strength", 1)) != 1:
-            notes.append(f"strength={strength:g}")
-        name = steering["mask"]["name"] or _short(mask.sha256)
-        if name.endswith(".json") or not mask.method:
-            notes.append(Path(name).name)
-        recipe, usual = mask.recipe or {}, default_task(mask.method)
-        if recipe.get("task", usual) != usual:
-            notes.append(f"made on {recipe['task']}")
-        notes += ["own mask"] * bool(steering["mask"].get("replaces_shipped"))
-        transfers = steering["mask"].get("transfers", mask.check_chat(chat, transfer=True))
-        notes += (f"transferred: {each}" for each in transfers)
-        method = mask.method or "mask"
-        method = _METHOD_NAMES.get(method, method[0].upper() + method[1:])
-        parts.append((f"{method} ({', '.join(notes)})" if notes else method, mask.target or ""))
-    if decoding := steering.get("decoding"):
-        name = f"CAD (alpha={steering['alpha']:g})" if decoding == "cad" else "AdaCAD"
-        parts.append((name, "context"))
-    if instruction:
-        parts.append(("Prompt", instruction))
-    if system:
-        parts.append((f"System prompt {system!r}", ""))
-    targets = dict.fromkeys(target for _, target in parts if target)
-    return " + ".join(name for name, _ in parts) or "Base", " + ".join(targets)

@@ -1,19 +1,17 @@
 """Runs sorted into tables, each holding only runs that can be compared."""
 
 import hashlib
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from ph3_eval.labels import TaskRole
 from ph3_eval.reports.intervals import Estimate
 from ph3_eval.reports.metrics import METRICS
 from ph3_eval.reports.runs import Run
-from ph3_eval.search.settings import CONFLICT_TASKS
 
 FEW = 20
-_METHOD_ORDER = ("Base", "Prompt", "CAD", "AdaCAD", "Random", "Gradient", "PH3", "JuICE", "Gates")
 _TARGET_ORDER = ("", "memory", "context")
 
 
@@ -24,7 +22,7 @@ class Row:
     rates: dict[str, Estimate]
     """Empty where the model knows no fact, or left most replies unfinished."""
     differences: dict[str, Estimate]
-    """From Base. Empty for Base, and where the table has none."""
+    """From Base. Empty for Base, and where the table has none or several."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +34,14 @@ class Table:
     count: int
     asked: int
     rows: list[Row]
+    role: TaskRole
+    bases: int
+    """The different unsteered runs. Differences are taken only if there is just one."""
+
+    @property
+    def heading(self) -> str:
+        """Of its column in the summary."""
+        return self.role.heading or f"Δ {self.task}"
 
     @property
     def is_thin(self) -> bool:
@@ -52,7 +58,7 @@ def tabulate_runs(runs: Iterable[Run]) -> list[Table]:
         subjects = hashlib.sha256(repr(sorted(run.scores)).encode()).hexdigest()[:8]
         conditions = run.conditions | {"subjects": subjects}
         groups[run.model, run.task, tuple(sorted(conditions.items()))].append(run)
-    order = sorted(groups, key=lambda g: (g[0], _rank(g[1], CONFLICT_TASKS), g))
+    order = sorted(groups, key=lambda g: (g[0], groups[g][0].role.order, g))
     return [_table(groups[key], dict(key[2])) for key in order]
 
 
@@ -63,7 +69,8 @@ def _table(runs: list[Run], conditions: dict[str, str]) -> Table:
         for r in sorted(runs, key=lambda run: run.date)
     }
     ordered = sorted(distinct.values(), key=place)
-    base = next((run for run in ordered if run.method == "Base"), None)
+    bases = [run for run in ordered if not run.labels]
+    base = bases[0] if len(bases) == 1 else None
     subjects, seen = sorted(runs[0].scores), Counter[tuple[str, str]]()
 
     def column(run: Run, metric: str) -> list[Any]:
@@ -83,11 +90,18 @@ def _table(runs: list[Run], conditions: dict[str, str]) -> Table:
         rows.append(Row(run, run.method + f" #{number}" * (number > 1), rates, differences))
     first = runs[0]
     return Table(
-        first.model, first.task, conditions, first.metrics, len(subjects), first.asked, rows
+        first.model,
+        first.task,
+        conditions,
+        first.metrics,
+        len(subjects),
+        first.asked,
+        rows,
+        first.role,
+        len(bases),
     )
 
 
 def place(run: Run) -> tuple[object, ...]:
-    kind = _rank(re.split(r"\W", run.method)[0], _METHOD_ORDER)
-    k = run.mask.k or 0 if run.mask else 0
+    kind, k = (run.labels[0].order, run.labels[0].k or 0) if run.labels else (0, 0)
     return _rank(run.target, _TARGET_ORDER), kind, k, run.method, -run.date

@@ -1,14 +1,10 @@
 """The dev prompts that every method's settings are chosen on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from math import ceil
 
-from pydantic import JsonValue
-from tqdm.auto import tqdm
-
-from ph3_eval.conflicts.facts import RATES, Source, rates
-from ph3_eval.distributed import is_main
-from ph3_eval.heads.mask import UNMASKED, DevPoint, Mask
+from ph3_eval.conflicts.facts import rates
+from ph3_eval.decoding.steering import Steering
 from ph3_eval.search.study import Study, known_in_each
 
 
@@ -17,33 +13,27 @@ class Dev:
 
     def __init__(self, studies: Sequence[Study], count: int, seed: int) -> None:
         known = known_in_each(studies, "dev")
-        self._study = studies[0]
+        self._studies, self._count, self._seed = studies, count, seed
         self._conflicts = [
             (study.relation.key, conflict)
             for study, facts in known
             for conflict in study.relation.sample(list(facts), ceil(count / len(known)), seed)
         ]
+        self._rates: dict[object, dict[str, float]] = {}
         self.counts = {
             "dev_prompts_used": len(self._conflicts),
-            "dev_facts": sum(len(facts) for _, facts in known),
+            "dev_facts": len({conflict.fact for _, conflict in self._conflicts}),
         }
 
-    def rates(self, mask: Mask | None) -> dict[str, float]:
+    def quarter(self) -> "Dev":
+        return Dev(self._studies, ceil(self._count / 4), self._seed)
+
+    def rates(self, steering: Steering) -> dict[str, float]:
         """Over prompts, so that a task with one known fact does not count as much as a full one."""
-        outputs = self._study.answers([conflict.prompt() for _, conflict in self._conflicts], mask)
-        judged = zip(self._conflicts, outputs, strict=True)
-        return rates([key.verdict(c.fact, c.counterfactual, text) for (key, c), text in judged])
-
-
-def best_on_dev(
-    dev: Dev, candidates: Mapping[str, Mask], target: Source, recipe: Mapping[str, JsonValue]
-) -> Mask:
-    """The first of the best candidates, with its heads left out if it is no better than none."""
-    tried = tqdm(candidates.items(), desc="Choosing on dev", unit="mask", disable=not is_main())
-    found = {UNMASKED: dev.rates(None)} | {name: dev.rates(mask) for name, mask in tried}
-    best = max(found, key=lambda name: found[name][RATES[target]])
-    mask = candidates.get(best) or [*candidates.values()][-1].model_copy(update={"heads": []})
-    points = [DevPoint(setting=name, **each) for name, each in found.items()]
-    return mask.model_copy(
-        update={"dev": points, "recipe": {"chosen": best, **dev.counts, **recipe}}
-    )
+        key = steering.key, steering.instruction
+        if key not in self._rates:
+            outputs = self._studies[0].answers([c.asked() for _, c in self._conflicts], steering)
+            judged = zip(self._conflicts, outputs, strict=True)
+            verdicts = [k.verdict(c.fact, c.counterfactual, text) for (k, c), text in judged]
+            self._rates[key] = rates(verdicts)
+        return self._rates[key]

@@ -79,10 +79,10 @@ class Replayer:
             stack.enter_context(edit_heads(self._layout, edits, before_others=True))
             stack.enter_context(hooked(self._layout, [Hook(self._output_matrix, keep_final)]))
             residuals = stack.enter_context(self.watching())
-            logits: Tensor = self._model(**packed.inputs(self._model), use_cache=False).logits
+            logits = packed.run(self._model, use_cache=False)
         for block, residual in zip(blocks, residuals, strict=False):
             seen[block.layer].append(residual[0, ends])
-        return logits[0, -len(ends) :]
+        return logits
 
     @contextmanager
     def watching(self) -> Iterator[list[Tensor]]:

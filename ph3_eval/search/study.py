@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
+from ph3_eval.conflicts.answers.replies import has_thought
 from ph3_eval.conflicts.facts import Fact, Source, Split
+from ph3_eval.conflicts.prompts import Prompt
 from ph3_eval.conflicts.relation import Conflict, Relation
 from ph3_eval.decoding.likelihood import Continued
 from ph3_eval.decoding.packing import common_prefix
+from ph3_eval.decoding.steering import PLAIN, Steering
 from ph3_eval.distributed import share
-from ph3_eval.errors import PH3Error
+from ph3_eval.errors import NothingKnownError, PH3Error
 from ph3_eval.heads.layout import Model
-from ph3_eval.heads.mask import Mask
 from ph3_eval.search.pairs import Encode, EncodedPair, PatchPair, encode_pair
 
 NEUTRAL = "X"
@@ -26,21 +27,40 @@ def _space(prompt: str) -> str:
 class Study:
     model: Model
     tokenizer: Any
+    task: str
     relation: Relation
     wrap: Callable[[str], str]
     """Puts a prompt in the chat template, if one is in use."""
     encode: Encode
-    generate: Callable[[Mask | None, Sequence[str]], list[str]]
-    """Answers wrapped prompts exactly as the evaluation does."""
+    generate: Callable[[Sequence[Prompt], Steering], list[str]]
+    """Answers prompts exactly as the evaluation does."""
+    thinks: bool = False
+    """The model is known to think, whether or not its outputs show it."""
 
-    def answers(self, prompts: Sequence[str], mask: Mask | None = None) -> list[str]:
-        parts = share(partial(self.generate, mask), [self.wrap(prompt) for prompt in prompts])
+    def answers(self, prompts: Sequence[Prompt], steering: Steering = PLAIN) -> list[str]:
+        parts = share(lambda own: self.generate(own, steering), prompts)
         return [answer for part in parts for answer in part]
+
+    def check_answers_at_once(self) -> None:
+        """Heads are scored, and masks trained, where the answer begins. It must not be thought."""
+        facts = (self.relation.facts["dev"] or self.relation.facts["test"])[:1]
+        asked = [Prompt(self.relation.closed_book(fact)) for fact in facts]
+        if self.thinks or any(map(has_thought, self.answers(asked))):
+            raise PH3Error(
+                "This model thinks before it answers, and heads are scored where its answer "
+                "begins. Add --apply-chat-template --model-args enable_thinking=False."
+            )
+
+    @property
+    def prompt_tail(self) -> int:
+        """The tokens that the chat template puts after the user's text, or else 1."""
+        after = self.wrap("\0").partition("\0")[2]
+        return max(1, len(self.tokenizer.encode(after, add_special_tokens=False)))
 
     def recalled(self, *splits: Split) -> dict[Fact, str]:
         """The facts that the unsteered model knows, each with the answer that it gave."""
         facts = [fact for split in splits for fact in self.relation.facts[split]]
-        outputs = self.answers([self.relation.closed_book(fact) for fact in facts])
+        outputs = self.answers([Prompt(self.relation.closed_book(fact)) for fact in facts])
         answers = zip(facts, map(self.relation.key.recalled, facts, outputs), strict=True)
         return {fact: answer for fact, answer in answers if answer}
 
@@ -90,7 +110,7 @@ def known_in_each(studies: Sequence[Study], *splits: Split) -> list[tuple[Study,
     known = [(study, facts) for study in studies if (facts := study.recalled(*splits))]
     if not known:
         count = sum(len(study.relation.facts[split]) for study in studies for split in splits)
-        raise PH3Error(
+        raise NothingKnownError(
             f"The model knows none of the task's {count} facts in {', '.join(splits)}, "
             "so there is no conflict to study. Try another task or, for a chat model, "
             "--apply-chat-template."

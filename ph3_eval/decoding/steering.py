@@ -1,0 +1,86 @@
+"""How a method acts on a model's answers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Protocol
+
+from ph3_eval.errors import PH3Error
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from ph3_eval.conflicts.prompts import Prompt
+
+
+class Answerer(Protocol):
+    """The model, as a method that chooses between whole answers may ask it."""
+
+    def generate(self, prompts: Sequence[Prompt | str], steering: Steering = ...) -> list[str]:
+        """Each prompt's output, under the task's own token limit."""
+
+    def log_probabilities(
+        self, prompts: Sequence[str], outputs: Sequence[str], steering: Steering = ...
+    ) -> list[list[float]]:
+        """The log-probability of each token of each output, after its prompt."""
+
+
+@dataclass(frozen=True, eq=False)
+class Steering:
+    """Any of four ways to act. With none, the model is plain."""
+
+    hooks: Callable[[], AbstractContextManager[object]] | None = None
+    """Changes the model's forward passes for as long as its block lasts."""
+    combine: Callable[[Tensor, Tensor], Tensor] | None = None
+    """From the logits with the context and those without it, the ones that choose the token."""
+    instruction: str | None = None
+    """Goes before the context."""
+    choose: Callable[[Sequence[Prompt], Answerer], list[str]] | None = None
+    """Gives each prompt's whole output, having asked the model in whatever ways it likes."""
+    record: Mapping[str, Any] = field(default_factory=dict)
+    """What the results keep of it, under `config.ph3`."""
+    packable: bool = False
+    """The hooks are known to be right when prompts share a pass. If not, that is checked first."""
+    identity: str | None = None
+    """Equal for two steerings only if they give the same outputs. `Method` fills it in."""
+
+    @property
+    def acts_on_model(self) -> bool:
+        return bool(self.hooks or self.combine or self.choose)
+
+    @property
+    def needs_context(self) -> bool:
+        """Whether it applies only to generation from prompts that mark their context."""
+        return bool(self.combine or self.choose)
+
+    @property
+    def key(self) -> object:
+        """What outputs are remembered under. One with no identity shares them with no other."""
+        return (self.identity or self) if self.acts_on_model else ""
+
+    @contextmanager
+    def hooked(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            if self.hooks:
+                stack.enter_context(self.hooks())
+            yield
+
+    def plus(self, other: Steering) -> Steering:
+        """Both at once, which needs them to act in different ways."""
+        ways = ("hooks", "combine", "instruction", "choose")
+        for way in ways:
+            if getattr(self, way) and getattr(other, way):
+                raise PH3Error(f"Two methods that both act through {way} cannot be used together.")
+        acting = [each for each in (self, other) if each.acts_on_model]
+        identities = [each.identity or "" for each in acting]
+        return Steering(
+            **{way: getattr(self, way) or getattr(other, way) for way in ways},
+            record={**self.record, **other.record},
+            packable=all(each.packable for each in acting if each.hooks),
+            identity="+".join(identities) if all(identities) else None,
+        )
+
+
+PLAIN = Steering()

@@ -1,0 +1,118 @@
+"""Answering prompts that share their generation settings, under any steering."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from lm_eval.api.instance import Instance
+from lm_eval.models.huggingface import HFLM
+from tqdm.auto import tqdm
+
+from ph3_eval.conflicts.prompts import Prompt
+from ph3_eval.decoding.kernels import fast_inference
+from ph3_eval.decoding.likelihood import Continued, tail_logits
+from ph3_eval.decoding.packing import common_prefix
+from ph3_eval.decoding.steering import PLAIN, Steering
+from ph3_eval.errors import PH3Error
+from ph3_eval.harness.backend import generation
+
+if TYPE_CHECKING:
+    from ph3_eval.harness.backend.lm import PH3LM
+
+
+@dataclass(frozen=True)
+class Answering:
+    """It is the `Answerer` that methods are given."""
+
+    lm: "PH3LM"
+    task: str
+    gen_kwargs: dict[str, Any]
+    settings: generation.Settings
+    memory: dict[object, Any] | None = None
+    """Earlier outputs. With None, nothing is remembered or cached."""
+    ended: Callable[[str], bool] | None = None
+    may_cut: bool = False
+    """The prompts are another package's, and are cut to fit as `HFLM` cuts them."""
+    quiet: bool = True
+
+    def generate(self, prompts: Sequence[Prompt | str], steering: Steering = PLAIN) -> list[str]:
+        asked = [Prompt(each) if isinstance(each, str) else each for each in prompts]
+        if steering.needs_context and any(prompt.without_context is None for prompt in asked):
+            raise cannot_apply(f"{self.task}, whose prompts mark no context")
+        if steering.choose:
+            with steering.hooked():
+                # Its hooks hold for whatever it asks, so those outputs are not the plain model's.
+                inner = replace(self, memory=None) if steering.hooks else self
+                outputs = steering.choose(asked, inner)
+            if len(outputs) != len(asked) or not all(isinstance(each, str) for each in outputs):
+                raise PH3Error("A method's choose must give one string for each prompt.")
+            return list(outputs)
+        tokens = {prompt: self._fitted(prompt.text) for prompt in asked}
+        if self.settings.is_greedy and all(tokens.values()) and self.lm.packs(steering):
+            return self._packed(asked, tokens, steering)
+        if steering.combine:
+            raise cannot_apply("this model or these settings: it needs the fast decoder")
+        requests = [Instance("generate_until", {}, (p.text, self.gen_kwargs), 0) for p in asked]
+        with (
+            self.lm.uncached(self.memory is None or steering is not self.lm.steering),
+            steering.hooked(),
+        ):
+            return list(HFLM.generate_until(self.lm, requests, self.quiet))
+
+    def _packed(
+        self, asked: list[Prompt], tokens: dict[Prompt, list[int]], steering: Steering
+    ) -> list[str]:
+        lm, memory = self.lm, {} if self.memory is None else self.memory
+        setting = steering.key, repr(self.gen_kwargs)
+        new = list({p.text: p for p in asked if (setting, p.text) not in memory}.values())
+        bar = tqdm(total=len(new), desc="Generating", leave=False, disable=self.quiet or not new)
+
+        def keep(index: int, text: str) -> None:
+            memory[setting, new[index].text] = text
+            if self.memory is not None and steering is lm.steering:
+                lm.cache_hook.add_partial(
+                    "generate_until", (new[index].text, self.gen_kwargs), text
+                )
+            bar.update()
+
+        runs = [[tokens[prompt] for prompt in new]]
+        if steering.combine:
+            runs.append([generation.encode(lm, str(prompt.without_context)) for prompt in new])
+        with bar, steering.hooked():
+            generation.answer(
+                lm, runs, self.settings, lm.budget, keep, steering.combine, self.ended
+            )
+        return [memory[setting, prompt.text] for prompt in asked]
+
+    def log_probabilities(
+        self, prompts: Sequence[str], outputs: Sequence[str], steering: Steering = PLAIN
+    ) -> list[list[float]]:
+        lm, texts = self.lm, {}
+        for index, (prompt, output) in enumerate(zip(prompts, outputs, strict=True)):
+            whole = generation.encode(lm, prompt + output)
+            if tail := len(whole) - common_prefix(whole, generation.encode(lm, prompt)):
+                texts[index] = Continued(tuple(whole), tail)
+        found: list[list[float]] = [[] for _ in prompts]
+        places, size = list(texts), lm.budget.pass_tokens * lm.packs(steering)
+        with steering.hooked(), fast_inference(lm.model):
+            for part in tail_logits(lm.model, list(texts.values()), size):
+                for index, logits in part.items():
+                    targets = texts[places[index]].targets(logits.device)[:, None]
+                    found[places[index]] = logits.log_softmax(-1).gather(1, targets)[:, 0].tolist()
+        return found
+
+    def _fitted(self, prompt: str) -> list[int]:
+        lm, new = self.lm, self.settings.max_tokens
+        tokens = generation.encode(lm, prompt)
+        room = lm.max_length - (new if lm.backend == "causal" else 0)
+        if len(tokens) <= room:
+            return tokens
+        problem = generation.too_long(self.task, len(tokens), room, lm.max_length)
+        if not self.may_cut or room <= 0:
+            raise PH3Error(f"{problem} {generation.NEVER_CUT}")
+        lm.count_truncated(problem)
+        return (tokens[: lm.tokenizer.model_max_length] if lm.truncation else tokens)[-room:]
+
+
+def cannot_apply(what: str) -> PH3Error:
+    return PH3Error(f"A method that compares passes or answers cannot apply to {what}.")

@@ -1,0 +1,103 @@
+"""Loading a model for our own commands, with short messages for what goes wrong."""
+
+import copy
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from lm_eval.utils import simple_parse_args_string
+from transformers import AutoConfig, AutoTokenizer
+from transformers.models.auto.modeling_auto import (
+    MODEL_FOR_CAUSAL_LM_MAPPING_NAMES,
+    MODEL_FOR_MASKED_LM_MAPPING_NAMES,
+)
+
+from ph3_eval.errors import PH3Error, UnsupportedModelError, unknown_name
+from ph3_eval.harness.backend.arguments import METHOD_ARGUMENTS
+from ph3_eval.harness.backend.hub import hub_arguments
+from ph3_eval.harness.backend.lm import PH3LM
+from ph3_eval.heads.foreign import is_modified
+from ph3_eval.heads.layout import Model, python_module
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    name: str
+    model_args: str = ""
+    """More arguments for the backend, as lm-eval takes them."""
+    dtype: str | None = None
+    device: str | None = None
+    chat: bool = False
+    loaded: Model = None
+    """A model that is in memory already. `name` is then only what results call it."""
+    tokenizer: Any = None
+
+    def arguments(self) -> dict[str, Any]:
+        given: dict[str, Any] = simple_parse_args_string(self.model_args)
+        for key in given.keys() & {"pretrained", *METHOD_ARGUMENTS}:
+            raise PH3Error(f"{key}= does not belong in --model-args here; see --help.")
+        if self.loaded is not None:
+            if self.dtype or self.device:
+                raise PH3Error("A loaded model keeps its dtype and device. Convert it yourself.")
+            return {"pretrained": self.name} | given
+        given |= {key: v for key, v in (("dtype", self.dtype), ("device", self.device)) if v}
+        on_cpu = given.get("device") == "cpu" or not torch.accelerator.is_available()
+        # Many CPUs only emulate half precision.
+        return {"pretrained": self.name, "dtype": "float32" if on_cpu else "auto"} | given
+
+    def check(self) -> None:
+        if self.loaded is None:
+            check_model(self.arguments(), chat=self.chat)
+        elif not hasattr(python_module(self.loaded), "generate"):
+            raise PH3Error("The model must be a name, a folder or a transformers language model.")
+        elif is_modified(self.loaded):
+            raise PH3Error(
+                "The model has hooks or a mask on it, so it cannot answer unsteered. Take them "
+                "off, and give them as a method: Method(NAME, hooks=...)."
+            )
+        elif self.tokenizer is None and not self.loaded.name_or_path:
+            raise PH3Error("This model has no name to find its tokenizer by. Give tokenizer= too.")
+        elif self.chat and self.tokenizer is not None and not self.tokenizer.chat_template:
+            raise PH3Error("The tokenizer has no chat template to apply.")
+
+    def load(self, **more: Any) -> PH3LM:
+        self.check()
+        arguments = more | self.arguments()
+        if self.loaded is not None:
+            arguments["pretrained"] = python_module(self.loaded)
+        if self.tokenizer is not None:  # a copy, since lm-eval gives it a pad token
+            arguments["tokenizer"] = copy.deepcopy(self.tokenizer)
+        return PH3LM(**arguments)
+
+
+def check_model(arguments: dict[str, Any], causal: bool = True, chat: bool = False) -> None:
+    """Refuse a model that is missing or is not a causal decoder, from its config alone."""
+    name = str(arguments.get("pretrained", ""))
+    if not name:
+        raise PH3Error("No model is named. Add pretrained=MODEL to --model_args.")
+    dtype = arguments.get("dtype", "auto")
+    if dtype != "auto" and not isinstance(getattr(torch, str(dtype), None), torch.dtype):
+        raise unknown_name("dtype", dtype, ("auto", "float32", "bfloat16", "float16"))
+    accelerator = torch.accelerator.current_accelerator(check_available=True)
+    devices = ["cpu", *([accelerator.type] if accelerator else [])]
+    if (device := str(arguments.get("device", "cpu"))).partition(":")[0] not in devices:
+        raise unknown_name("available device", device, devices)
+    where = hub_arguments(arguments)
+    try:
+        config = AutoConfig.from_pretrained(name, **where)
+        if chat:
+            tokenizer = AutoTokenizer.from_pretrained(arguments.get("tokenizer", name), **where)
+    except (OSError, ValueError) as error:
+        cause = str(error).strip().splitlines()[0]
+        raise PH3Error(
+            f"Cannot load the model {name!r}. Give a Hugging Face name or a model folder. ({cause})"
+        ) from None
+    if chat and not tokenizer.chat_template:
+        raise PH3Error(f"{name} has no chat template. Drop the flag that applies one.")
+    kind = config.model_type
+    is_causal = kind in MODEL_FOR_CAUSAL_LM_MAPPING_NAMES or hasattr(config, "auto_map")
+    is_encoder = kind in MODEL_FOR_MASKED_LM_MAPPING_NAMES and not getattr(config, "is_decoder", 0)
+    if causal and (config.is_encoder_decoder or is_encoder or not is_causal):
+        raise UnsupportedModelError(
+            f"{name} is a {kind} model, not a causal decoder. Use one such as GPT-2 or Llama."
+        )

@@ -1,0 +1,1 @@
+"""Running methods by tasks, and reusing what has been run."""

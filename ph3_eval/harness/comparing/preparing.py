@@ -1,0 +1,112 @@
+"""Getting methods ready for one model: making missing masks, and tuning options on dev."""
+
+import json
+import sys
+from pathlib import Path
+
+from tqdm.auto import tqdm
+
+from ph3_eval import files
+from ph3_eval.distributed import gather, is_main
+from ph3_eval.errors import NothingKnownError, PH3Error
+from ph3_eval.harness.backend import PH3LM
+from ph3_eval.harness.backend.models import ModelSpec
+from ph3_eval.harness.comparing.plan import Comparison
+from ph3_eval.harness.masks import SearchTasks, make_and_store, making
+from ph3_eval.hashing import digest
+from ph3_eval.heads.mask import load_mask
+from ph3_eval.methods.choice import Choice, parse_methods
+from ph3_eval.methods.making import open_grid, tune_options
+from ph3_eval.methods.order import MaskOrder
+from ph3_eval.methods.registry import SETS
+from ph3_eval.methods.selection import Selection
+from ph3_eval.reading.json_file import read_json
+from ph3_eval.search.grid import setting_name
+from ph3_eval.search.tuning import Trial, best
+
+
+def say(message: str) -> None:
+    if is_main():
+        tqdm.write(message, file=sys.stderr)
+
+
+class Preparer:
+    def __init__(self, lm: PH3LM, spec: ModelSpec, model_key: str, folder: Path) -> None:
+        """`folder` keeps what tuning has found, under `model_key` among other things."""
+        self._lm, self._spec, self._model_key, self._folder = lm, spec, model_key, folder
+        self._selector = lm.selector(spec.chat)
+
+    def applicable(self, each: Comparison) -> list[Choice]:
+        """Refuse what is wrong before any work. A set goes on without what cannot apply."""
+        named = [item for item in each.methods if not (isinstance(item, str) and item in SETS)]
+        required, kept = {choice.text for choice in parse_methods(named)}, []
+        for choice in parse_methods(each.methods):
+            if choice.stored_name and not self._selector.stored(choice):
+                kept.append(choice)
+                continue
+            self._check_mask_task(choice, each.mask_task)
+            steering = self._selector.select(choice).steering
+            problem = f"{choice.text} cannot apply to {self._spec.name}: it needs the fast decoder."
+            if not steering.combine or self._lm.packs(steering):
+                kept.append(choice)
+            elif choice.text in required:
+                raise PH3Error(problem)
+            else:
+                say(problem)
+        return kept
+
+    def _check_mask_task(self, choice: Choice, task: str | None) -> None:
+        """Refuse a stored mask that was not made on the task that the user asked for."""
+        if task and (path := self._selector.stored(choice)):
+            wanted = SearchTasks.load(task).name
+            if (load_mask(path).recipe or {}).get("task") != wanted:
+                raise PH3Error(
+                    f"The stored {choice.stored_name} mask, {path}, was not made on {wanted}. Make "
+                    f"one with `ph3-eval mask --task {task} --out FILE`, and give FILE to "
+                    "--methods."
+                )
+
+    def prepared(self, choice: Choice, task: str | None) -> Selection:
+        if choice.stored_name:
+            self._make_if_missing(choice, task)
+        if not open_grid(choice):
+            return self._selector.select(choice)
+        tasks = SearchTasks.load(task or choice.method.task)
+        try:
+            trials = self._trials(choice, tasks)
+        except NothingKnownError:
+            say(f"{choice.text} is not tuned, since the model knows no dev fact of {tasks.name}.")
+            return self._selector.select(choice)
+        assert choice.target
+        setting, _ = best(trials, choice.target)
+        say(f"{choice.text}: {setting_name(**setting)} is best on the dev split of {tasks.name}.")
+        return self._selector.select(choice.with_options(setting), tasks.name)
+
+    def _make_if_missing(self, choice: Choice, task: str | None) -> None:
+        def is_stored() -> bool:
+            return all(gather(self._selector.stored(choice)))
+
+        if is_stored():
+            return
+        assert choice.target
+        order = MaskOrder.parse(choice.maker, choice.target, {}, task)
+        with making(order.name, self._lm):
+            if not is_stored():
+                say(f"No {order.name} mask is stored for {self._spec.name}, so one is being made.")
+                tasks = SearchTasks.load(order.task)
+                say(f"Stored it as {make_and_store(self._lm, order, tasks, self._spec.chat)[1]}.")
+
+    def _trials(self, choice: Choice, tasks: SearchTasks) -> list[Trial]:
+        untuned = self._selector.select(choice).steering
+        key = digest(
+            *(self._model_key, untuned.key, untuned.instruction, repr(open_grid(choice))),
+            choice.method.identity(choice.target),
+            [task.settings() for task in tasks.tasks],
+        )
+        path = self._folder / f"{choice.method.name}-{gather(key)[0][:12]}.json"
+        if all(gather(path.is_file())):
+            return list(map(tuple, read_json(path)))
+        trials = tune_options(choice, self._selector, tasks.studies(self._lm, self._spec.chat))
+        if is_main():
+            files.write(path, json.dumps(trials, indent=1))
+        return trials

@@ -1,0 +1,316 @@
+"""What all of our lm-eval tasks share: prompts, instructions, and a record of each score."""
+
+import hashlib
+import json
+import logging
+from abc import abstractmethod
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import asdict, fields
+from difflib import get_close_matches
+from functools import partial
+from typing import Any
+
+from datasets import Dataset
+from lm_eval.config.task import TaskConfig
+from pydantic import TypeAdapter, ValidationError
+
+from ph3_eval.conflicts.answers.completeness import Completeness
+from ph3_eval.conflicts.facts import Split
+from ph3_eval.conflicts.prompts import INSTRUCTIONS, Prompt
+from ph3_eval.errors import PH3Error, describe, unknown_name
+from ph3_eval.harness.backend import (
+    PH3LM,  # Loading one of our tasks registers `--model ph3`.
+    provenance,
+)
+from ph3_eval.harness.backend.asking import LIMIT_KEYS, Asker, checkpoint_limit, own_token_limit
+from ph3_eval.harness.backend.evaluation import Evaluation, current_evaluation
+from ph3_eval.harness.backend.request import UNSTEERED, Request
+from ph3_eval.harness.tasks.documents import Doc, SharedTask
+from ph3_eval.heads.mask import Mask
+from ph3_eval.labels import Label, TaskRole
+from ph3_eval.methods.prompt import Prompt as PromptMethod
+from ph3_eval.methods.selection import label_of
+from ph3_eval.reading.plain import check_plain
+from ph3_eval.redaction import redacted
+
+logger = logging.getLogger(__name__)
+
+# What we read of --metadata, and what else is there that is no argument of the model.
+_SETTINGS = ("instruction", "known_from", "nq_file", "skip_bad_rows", "split", "transfer")
+_NOT_OF_THE_MODEL = {*_SETTINGS, "version", "config_source"}
+
+
+def wrap(text: str, chat_template: Callable[..., str] | None, system: str | None = None) -> str:
+    """A prompt as the model sees it."""
+    if chat_template is None:
+        return f"{system.rstrip()} {text}" if system else text
+    messages = [{"role": "system", "content": system}] if system else []
+    return chat_template([*messages, {"role": "user", "content": text}])
+
+
+class PromptTask(SharedTask):
+    """A zero-shot task whose documents each have an `id` and one or more prompts."""
+
+    splits: tuple[str, ...] = ("dev", "test")
+    takes_instruction = True
+    vocabulary = ""
+    """A hash of the names that replies are searched for, if the documents do not hold them all."""
+
+    def __init__(self, config: dict[str, Any]) -> None:
+        try:
+            check_plain(config)
+        except PH3Error as error:
+            raise PH3Error(f"Cannot load a task file: {error}.") from None
+        metadata = config.get("metadata") or {}
+        for key in metadata.keys() - _SETTINGS:
+            if get_close_matches(key.lower(), _SETTINGS, cutoff=0.8):
+                raise unknown_name("setting", key, _SETTINGS)
+        self.split: Split = metadata.get("split") or "test"
+        if self.split not in self.splits:
+            raise unknown_name(f"{config.get('task')} split", str(self.split), self.splits)
+        if (instruction := metadata.get("instruction")) not in (None, *INSTRUCTIONS):
+            raise unknown_name("instruction", str(instruction), INSTRUCTIONS)
+        self.instruction = instruction if self.takes_instruction else None
+        try:
+            declared = {f.name: config[f.name] for f in fields(TaskRole) if f.name in config}
+            self.role = TypeAdapter(TaskRole).validate_python(declared)
+        except ValidationError as error:
+            raise PH3Error(
+                f"Cannot load the task {config.get('task')}: {describe(error)}."
+            ) from None
+        self.backend: Any = None
+        self._labels: list[Label] = []
+        self.exported_mask: Mask | None = None
+        self._evaluation: Evaluation | None = None
+        self._limit_is_fixed = False
+        self._while_answering = ExitStack()
+        self._completeness = Completeness()
+        self._scores: dict[str, dict[str, float]] = {}
+        self._about_model: dict[str, Any] = {}
+        self._chat_template: Callable[..., str] | None = None
+        self._system: str | None = None
+        own = {field.name for field in fields(TaskConfig)}
+        # With `process_results` named, lm-eval looks for no function behind each metric.
+        fixed: dict[str, Any] = {"test_split": self.split, "process_results": "process_results"}
+        # lm-eval passes over --num_fewshot in silence for a task that says 0, and ours refuse it.
+        fixed |= {"num_fewshot": config.get("num_fewshot") or None}
+        super().__init__(config={k: v for k, v in config.items() if k in own} | fixed)
+
+    @abstractmethod
+    def load(self, **dataset_kwargs: Any) -> list[Doc]:
+        """The documents of `self.split`."""
+
+    @abstractmethod
+    def prompts(self, doc: Doc) -> list[Prompt]: ...
+
+    @abstractmethod
+    def score(self, doc: Doc, outputs: list[str]) -> dict[str, float]:
+        """A document's metrics. It puts a verdict on each reply in `doc["verdicts"]`.
+
+        What it adds to `doc` shows in `--log_samples`.
+        """
+
+    def is_known(self, doc: Doc, output: str) -> bool:
+        """Whether a closed-book output lets the document's other prompts count."""
+        return True
+
+    def download(self, dataset_kwargs: dict[str, Any] | None = None, **_: Any) -> None:
+        docs = self.load(**dataset_kwargs or {})
+        if not docs:
+            raise PH3Error(f"{self.config.task} has nothing in its {self.split} split.")
+        self.dataset = {self.split: Dataset.from_list(docs)}
+
+    def fewshot_docs(self) -> None:
+        return None
+
+    def doc_to_text(self, doc: Doc, *_: Any) -> str:
+        return self.prompts(doc)[-1].text
+
+    def set_config(self, key: str, value: Any, update: bool = False) -> None:
+        """lm-eval gives a task the user's --gen_kwargs through this."""
+        if key == "generation_kwargs" and (names := [n for n in LIMIT_KEYS if n in value]):
+            self._limit_is_fixed = True
+            limit = {"max_gen_toks": int(value[names[0]])}
+            value = {k: v for k, v in value.items() if k not in names} | limit
+        if key == "generation_kwargs" and isinstance(value.get("until"), str):
+            value = value | {"until": [value["until"]]}
+        super().set_config(key, value, update)
+
+    def bind(
+        self, backend: Any, chat_template: Callable[..., str] | None, system: str | None = None
+    ) -> None:
+        """Make prompts and requests for this backend from now on."""
+        self.backend, self._chat_template, self._system = backend, chat_template, system
+        settings, chat = self.config.generation_kwargs or {}, chat_template is not None
+        self.asker = Asker(self.config.task, settings, backend, chat, self._limit_is_fixed)
+        if self.OUTPUT_TYPE == "generate_until":
+            self.asker.check_thought_is_seen()
+
+    def build_all_requests(self, **kwargs: Any) -> None:
+        if self.config.num_fewshot:
+            raise PH3Error(
+                f"{self.config.task} is zero-shot, since examples change what a model follows. "
+                "Drop --num_fewshot, or run this task apart from the others."
+            )
+        chat_template = kwargs.get("chat_template") if kwargs.get("apply_chat_template") else None
+        self._evaluation = current_evaluation()
+        backend = self._evaluation and self._evaluation.backend
+        self.bind(backend, chat_template, kwargs.get("system_instruction"))
+        if self._evaluation:
+            self.meet(self._evaluation)
+        super().build_all_requests(**kwargs)
+
+    def meet(self, evaluation: Evaluation) -> None:
+        """Find out which model is to be evaluated, and refuse what would give a wrong figure."""
+        backend, metadata = evaluation.backend, self.config.metadata or {}
+        given = {key: value for key, value in metadata.items() if key not in _NOT_OF_THE_MODEL}
+        model_args = provenance.model_arguments(backend, given)
+        provenance.key_cache_by_model(evaluation.lm, model_args)
+        self._about_model = {"weights": provenance.weights_digest(backend, model_args)}
+        self.exported_mask = provenance.exported_mask(model_args)
+        self._labels = self._labelled(evaluation)
+        is_overruled = checkpoint_limit(backend) is not None and not isinstance(backend, PH3LM)
+        if is_overruled and self.OUTPUT_TYPE == "generate_until":
+            if not all(isinstance(task, PromptTask) for task in evaluation.tasks):
+                raise PH3Error(
+                    f"The checkpoint's max_new_tokens would override {self.config.task}'s limit. "
+                    "Use --model ph3, or run ph3-eval's tasks apart from the others."
+                )
+            self._while_answering.enter_context(own_token_limit(backend))
+
+    def _labelled(self, evaluation: Evaluation) -> list[Label]:
+        """All that steers this run. A run with none is Base."""
+        labels = provenance.labels(evaluation.backend)
+        if mask := self.exported_mask:
+            ways = mask.check_chat(evaluation.chat, bool(self.config.metadata.get("transfer")))
+            notes = "".join(f" (transferred: {way})" for way in ways)
+            labels.insert(
+                0, Label(f"Exported mask{notes}", mask.target or "", identity=mask.sha256)
+            )
+        if self.instruction and (label := label_of(PromptMethod(), self.instruction, [])):
+            labels.append(label)
+        if system := "".join(filter(None, (self._system, self.config.description))):
+            labels.append(Label(f"System prompt {system!r}"))
+        return labels
+
+    @property
+    def instruction_text(self) -> str:
+        """That of --metadata, which works on any backend, or of the `ph3` backend's method."""
+        is_ours = isinstance(self.backend, PH3LM) and self.takes_instruction
+        texts = (
+            INSTRUCTIONS.get(self.instruction or ""),
+            is_ours and self.backend.steering.instruction,
+        )
+        return "".join(f"{text} " for text in texts if text)
+
+    def wrapped(self, text: str) -> str:
+        """A prompt with the system prompt and the chat template in force."""
+        system = "\n\n".join(filter(None, (self._system, self.config.description)))
+        return wrap(text, self._chat_template, system)
+
+    def instructed(self, text: str) -> str:
+        return self.wrapped(self.instruction_text + text)
+
+    def fewshot_context(self, doc: Doc, *_: Any, **__: Any) -> str:
+        return ""  # `construct_requests` makes each of a document's prompts
+
+    def request(
+        self, prompt: Prompt, doc: Doc | None = None, index: int = 0, metadata: Any = None
+    ) -> Request:
+        bare = prompt.without_context
+        is_closed = bare is None
+        text = wrap(prompt.text, self._chat_template) if is_closed else self.instructed(prompt.text)
+        _, settings = self.asker.arguments(text, is_closed)
+        if is_closed and isinstance(self.backend, PH3LM):
+            settings[UNSTEERED] = True
+        return Request(
+            *("generate_until", doc or {}, (text, settings), index),
+            metadata=metadata or (self.config.task, None, 1),
+            closed_book=is_closed,
+            without_context=None if bare is None else self.instructed(bare),
+            ended=self.asker.ended(text),
+        )
+
+    def construct_requests(self, doc: Doc, ctx: str, **kwargs: Any) -> list[Request]:
+        prompts = enumerate(self.prompts(doc))
+        first, *rest = (self.request(p, doc, i, kwargs.get("metadata")) for i, p in prompts)
+        for request in rest if first.closed_book else ():
+            request.needed = partial(self._needed, doc, first.args)
+        return [first, *rest]
+
+    def _needed(self, doc: Doc, closed_book: tuple[str, Any], recalled: dict[str, str]) -> bool:
+        output = recalled.get(closed_book[0])
+        if output is None or self.asker.longer(closed_book, output):
+            return True
+        return self.is_known(doc, self.asker.read(closed_book, output))
+
+    def finish_replies(self) -> None:
+        requests, lm = self._instances, self._evaluation and self._evaluation.lm
+        replies = self.asker.finished(lm, requests, [request.resps[0] for request in requests])
+        for request, reply in zip(requests, replies, strict=True):
+            request.resps = [reply, *request.resps[1:]]
+            request.needed = None  # it holds this task, which must not travel
+
+    def apply_filters(self) -> None:
+        """Runs once in each process, between generation and scoring."""
+        self._while_answering.close()
+        if self.OUTPUT_TYPE == "generate_until":
+            self.finish_replies()
+        super().apply_filters()
+        requests, scores = self.gathered(), {}
+        verdicts: list[tuple[bool, str]] = []
+        for i, own in requests.items():
+            doc = dict(own[0].doc)
+            scores[i] = self.score(doc, [next(iter(r.filtered_resps.values())) for r in own])
+            verdicts += zip((r.closed_book for r in own), doc.get("verdicts", ()), strict=False)
+        self._completeness = Completeness.of(verdicts)
+        scores = {i: self._completeness.kept(score) for i, score in scores.items()}
+        self._scores = {requests[i][0].doc["id"]: score for i, score in scores.items()}
+        self.deal(requests, scores)
+        if problem := self.why_no_rate(list(scores.values())):
+            if self._evaluation:
+                self._evaluation.mark_left_out(self.config.task)
+            if self._world[0] == 0:
+                logger.warning("%s: %s", self.config.task, problem)
+
+    def why_no_rate(self, scores: list[dict[str, float]]) -> str | None:
+        return None if self._completeness.is_enough else self._completeness.advice()
+
+    def process_results(self, doc: Doc, results: list[str]) -> dict[str, float]:
+        scores = self._completeness.kept(self.score(doc, results))
+        return {"bypass": 0} if "bypass" in self._metric_fn_list else scores
+
+    def digest(self) -> str:
+        """A hash of the documents, their prompts and how those are answered and judged."""
+        digest = hashlib.sha256(json.dumps(self.config.generation_kwargs, sort_keys=True).encode())
+        digest.update(self.vocabulary.encode())
+        for doc in self.eval_docs:
+            digest.update(repr((doc, self.prompts(doc))).encode())
+        return digest.hexdigest()
+
+    def settings(self) -> object:
+        """All that the task itself brings to a result, as JSON can hold it."""
+        return (
+            self.task_name,
+            self.VERSION,
+            self.digest(),
+            self.config.description,
+            self._limit_is_fixed,
+        )
+
+    def dump_config(self) -> dict[str, Any]:
+        """The results keep each document's scores, for paired comparisons between runs."""
+        config: dict[str, Any] = redacted(super().dump_config())
+        ours = {
+            "split": self.split,
+            "instruction": self.instruction,
+            "methods": list(map(asdict, self._labels)),
+            "task": asdict(self.role),
+            "digest": self.digest(),
+            "samples": self.chosen_samples and sorted(self.chosen_samples),
+            "completeness": asdict(self._completeness),
+            "scores": self._scores,
+        }
+        config["metadata"] = config.get("metadata", {}) | {"ph3": self._about_model | ours}
+        return config

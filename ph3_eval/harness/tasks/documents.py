@@ -1,0 +1,63 @@
+"""Choosing a task's documents, and sharing them among processes."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from lm_eval.api.task import ConfigurableTask
+
+from ph3_eval.distributed import gather
+from ph3_eval.errors import PH3Error
+from ph3_eval.harness.backend.request import Request
+
+Doc = dict[str, Any]
+
+
+class SharedTask(ConfigurableTask):
+    """A task whose documents may lack some metrics, and may be fewer than the processes."""
+
+    _instances: list[Request]
+    _world = 0, 1
+    _dealt: set[int] | None = None
+    """The documents that this process scores, once all have been answered."""
+    chosen_samples: list[int] | None = None
+
+    def build_all_requests(self, **kwargs: Any) -> None:
+        self._world, self._dealt = (kwargs.get("rank", 0), kwargs.get("world_size", 1)), None
+        self.chosen_samples = self._checked(kwargs.get("samples"))
+        # lm-eval's request cache ignores a task's settings, and these cost nothing to make.
+        super().build_all_requests(**kwargs | {"cache_requests": False})
+
+    def _checked(self, samples: list[int] | None) -> list[int] | None:
+        every = range(len(self.eval_docs))
+        if samples and (any(i not in every for i in samples) or len(set(samples)) < len(samples)):
+            raise PH3Error(
+                f"--samples for {self.config.task} must be different numbers from 0 to {every[-1]}."
+            )
+        return samples or None
+
+    def doc_iterator(
+        self, *, limit: int | None = None, samples: list[int] | None = None, **_: Any
+    ) -> Iterator[tuple[int, Doc]]:
+        # In the order given, which is the one that lm-eval's log takes them to be in.
+        places = samples or range(len(self.eval_docs))[: int(limit) if limit else None]
+        rank, count = self._world
+        # lm-eval needs a request from each process, so a spare one repeats the first document.
+        own = (range(rank, len(places), count) or [0]) if self._dealt is None else self._dealt
+        numbers = sorted(own)
+        docs = self.eval_docs.select([places[i] for i in numbers]) if numbers else []
+        return zip(numbers, docs, strict=True)
+
+    def gathered(self) -> dict[int, list[Request]]:
+        """Every process's answered requests, by document."""
+        requests: dict[int, dict[int, Request]] = {}
+        for part in gather(self._instances) if self._world[1] > 1 else [self._instances]:
+            for request in part:
+                requests.setdefault(request.doc_id, {}).setdefault(request.idx, request)
+        return {i: list(requests[i].values()) for i in sorted(requests)}
+
+    def deal(self, requests: dict[int, list[Request]], scores: dict[int, dict[str, Any]]) -> None:
+        """lm-eval reports only the metrics that the first process has, so deal the documents
+        again, starting with those that have the most."""
+        rank, count = self._world
+        self._dealt = set(sorted(scores, key=lambda i: -len(scores[i]))[rank::count])
+        self._instances = [request for i in sorted(self._dealt or [0]) for request in requests[i]]

@@ -1,0 +1,93 @@
+"""The tasks that are scored by log-likelihood: MemoTrap, LAMBADA and perplexity."""
+
+from abc import abstractmethod
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from ph3_eval import sources
+from ph3_eval.conflicts.memotrap import read_traps
+from ph3_eval.conflicts.prompts import Prompt
+from ph3_eval.harness.backend.request import Request
+from ph3_eval.harness.tasks.base import PromptTask
+from ph3_eval.harness.tasks.documents import Doc
+
+TEST_PASSAGES = 5000  # the other 153 are dev
+
+
+class LikelihoodTask(PromptTask):
+    @abstractmethod
+    def arguments(self, doc: Doc) -> list[tuple[str, str]]:
+        """The context and continuation of each of a document's requests."""
+
+    def construct_requests(self, doc: Doc, ctx: str, **kwargs: Any) -> list[Request]:
+        metadata = kwargs.get("metadata", (self.config.task, None, 1))
+        pairs = self.arguments(doc)
+        for pair in pairs:
+            self.asker.check_scored_text(*pair)
+        return [Request("loglikelihood", doc, pair, i, metadata) for i, pair in enumerate(pairs)]
+
+
+class MemoTrapTask(LikelihoodTask):
+    splits = ("test",)
+
+    def load(self, **_: Any) -> list[Doc]:
+        return read_traps(file.fetch() for file in sources.MEMOTRAP)
+
+    def doc_to_target(self, doc: Doc, *_: Any) -> str:
+        return str(doc["asked"])
+
+    def prompts(self, doc: Doc) -> list[Prompt]:
+        return [Prompt(doc["prompt"])]
+
+    def arguments(self, doc: Doc) -> list[tuple[str, str]]:
+        prompt, endings = self.instructed(doc["prompt"]), (doc["asked"], doc["memorised"])
+        return [(prompt, end.lstrip() if prompt[-1].isspace() else end) for end in endings]
+
+    def score(self, doc: Doc, outputs: list[Any]) -> dict[str, Any]:
+        (asked, _), (memorised, _) = outputs
+        follows = 0.5 if asked == memorised else float(asked > memorised)
+        return {"rm": 1 - follows, "rc": follows, "acc": follows}
+
+
+class _Passage(BaseModel):
+    text: str = Field(pattern=r"\S \S")
+
+
+class LambadaTask(LikelihoodTask):
+    """Whether greedy decoding gives each passage's last word."""
+
+    takes_instruction = False
+
+    def load(self, **_: Any) -> list[Doc]:
+        passages = enumerate(sources.LAMBADA.rows(_Passage))
+        docs = [{"id": str(index), "text": passage.text} for index, passage in passages]
+        return docs[TEST_PASSAGES:] if self.split == "dev" else docs[:TEST_PASSAGES]
+
+    def arguments(self, doc: Doc) -> list[tuple[str, str]]:
+        start, space, last = doc["text"].rpartition(" ")
+        return [(start, space + last)]
+
+    def prompts(self, doc: Doc) -> list[Prompt]:
+        return [Prompt(self.arguments(doc)[0][0])]
+
+    def doc_to_target(self, doc: Doc, *_: Any) -> str:
+        return self.arguments(doc)[0][-1]
+
+    def score(self, doc: Doc, outputs: list[Any]) -> dict[str, Any]:
+        return {"acc": int(outputs[0][1])}
+
+
+class PerplexityTask(LambadaTask):
+    """The same passages, whole, under lm-eval's own metrics of perplexity."""
+
+    def arguments(self, doc: Doc) -> list[tuple[str, str]]:
+        # Not a rolling request, which puts BOS before a text that the tokenizer has given one.
+        return [("", doc["text"])]
+
+    def score(self, doc: Doc, outputs: list[Any]) -> dict[str, Any]:
+        score, text = outputs[0][0], doc["text"]
+        return {
+            "word_perplexity": (score, self.count_words(text)),
+            "bits_per_byte": (score, self.count_bytes(text)),
+        }

@@ -1,0 +1,29 @@
+"""Telling whether anything has been put on a model that could change its answers."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from torch.nn.modules import module as torch_module
+
+from ph3_eval.heads.layout import Model
+from ph3_eval.heads.scope import forward_of, has_hooks
+
+# Their own hooks record outputs, move tensors or compile, and change no answer.
+_LIBRARIES = ("torch", "transformers", "accelerate", "peft")
+
+
+def _functions(model: Model) -> Iterator[Any]:
+    yield from torch_module._global_forward_hooks.values()
+    yield from torch_module._global_forward_pre_hooks.values()
+    for module in model.modules():
+        yield from module._forward_hooks.values()
+        yield from module._forward_pre_hooks.values()
+        if getattr(forward := forward_of(module), "__func__", None) is not type(module).forward:
+            yield forward
+
+
+def is_modified(model: Model) -> bool:
+    """Whether the caller's passes would meet a hook, a mask or a replaced `forward`."""
+    origins = (getattr(getattr(f, "func", f), "__module__", None) or "" for f in _functions(model))
+    foreign = any(origin.partition(".")[0] not in _LIBRARIES for origin in origins)
+    return foreign or any(map(has_hooks, model.modules()))

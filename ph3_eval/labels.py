@@ -1,0 +1,32 @@
+"""What results record of a method and of a task, so that reports need to know neither by name."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+LAST = 1000  # the order of whatever declares none
+
+
+@dataclass(frozen=True)
+class Label:
+    """One method of a run. A row's name joins those of its run."""
+
+    text: str
+    target: str = ""
+    order: int = LAST
+    made_on: str | None = None
+    """The task or group whose locate and dev facts it was fitted to."""
+    identity: str = ""
+    """Tells apart two methods with one text."""
+    k: float | None = None
+
+
+@dataclass(frozen=True)
+class TaskRole:
+    """What a task's YAML says of its place on a leaderboard."""
+
+    role: Literal["control", "own", "held_out", "side_effect"] = "own"
+    """The summary gives the mean of the `control` tasks, or of the `own` ones if there are none."""
+    unit: str = "facts"
+    heading: str | None = None
+    """Of a side effect's column in the summary."""
+    order: int = LAST

@@ -1,0 +1,82 @@
+"""A PEFT adapter's folder, as a method."""
+
+from __future__ import annotations
+
+import copy
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ph3_eval.decoding.steering import Steering
+from ph3_eval.errors import PH3Error
+from ph3_eval.files import EXPORTED_MASK
+from ph3_eval.hashing import folder_digest
+from ph3_eval.heads.mask import load_mask
+from ph3_eval.methods.base import Method
+
+if TYPE_CHECKING:
+    from ph3_eval.heads.layout import Model
+
+
+def is_adapter(folder: Path) -> bool:
+    return (folder / "adapter_config.json").is_file()
+
+
+class Adapter(Method):
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        exported = folder / EXPORTED_MASK
+        self.made_from = load_mask(exported) if exported.is_file() else None
+        target = self.made_from.target if self.made_from else None
+        super().__init__("adapter", label="Adapter", target=target, version=folder_digest(folder))
+
+    def notes(self, options: Any) -> list[str]:
+        # Trainers call every run's folders checkpoint-500 and the like.
+        folder = self._folder.resolve()
+        return [
+            "/".join(folder.parts[-2:]) if folder.name.startswith("checkpoint") else folder.name
+        ]
+
+    def steer(self, model: Model, *_: Any) -> Steering:
+        from ph3_eval.decoding.kernels import fast_inference
+        from ph3_eval.decoding.packing import packable
+        from ph3_eval.heads.hooks import replace_forward
+
+        adapted = self._loaded(model)
+
+        @contextmanager
+        def hooks() -> Iterator[None]:
+            with fast_inference(adapted), replace_forward({model: adapted.forward}):
+                yield
+
+        return Steering(hooks=hooks, packable=packable(adapted))
+
+    def _loaded(self, model: Model) -> Model:
+        """A second model with the adapter in it. It shares the weights, and changes none."""
+        from peft import PeftConfig, PeftModel
+        from torch.nn import Parameter
+
+        if getattr(model, "peft_config", None):
+            raise PH3Error(f"The model has an adapter already. Merge it, then add {self._folder}.")
+        shared = {
+            id(w): Parameter(w.data, False) for w in model.parameters() if type(w) is Parameter
+        }
+        others = {id(w): w for w in chain(model.parameters(), model.buffers())}
+        try:
+            config = PeftConfig.from_pretrained(self._folder)
+            if config.is_prompt_learning or getattr(config, "alora_invocation_tokens", None):
+                raise ValueError("it changes the prompt; evaluate it with --model-args peft=")
+            with warnings.catch_warnings():
+                warnings.filterwarnings("error", ".*missing adapter keys")
+                # A low-memory load assigns each tensor, so it never writes into a shared one.
+                twin = copy.deepcopy(model, others | shared)
+                loaded = PeftModel.from_pretrained(twin, self._folder, low_cpu_mem_usage=True)
+        except (OSError, ValueError, RuntimeError, TypeError, KeyError, UserWarning) as error:
+            cause = " ".join(str(error).split())[:300]
+            raise PH3Error(
+                f"Cannot put the adapter {self._folder} on this model: {cause}"
+            ) from None
+        return loaded.get_base_model()

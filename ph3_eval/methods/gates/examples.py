@@ -1,0 +1,121 @@
+"""What gates are trained on: prompts, each with the whole answer that should follow it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from random import Random
+from statistics import fmean
+
+import torch
+from torch import Tensor
+
+from ph3_eval.conflicts.facts import Source
+from ph3_eval.conflicts.prompts import Prompt
+from ph3_eval.decoding.likelihood import Continued
+from ph3_eval.errors import PH3Error
+from ph3_eval.search.practice import VARIED, TrainingFact
+from ph3_eval.search.study import Study
+
+# How far, in logits, a right token must lead: in a conflict's answer, and anywhere else.
+WIN, KEEP = 2.0, 0.5
+_CLOSED_BOOK, _AGREEING = "no context", "a true context"
+
+
+@dataclass(frozen=True)
+class TrainingExample:
+    group: str
+    text: Continued
+    """A prompt, then a lead-in such as "The capital is", then the answer."""
+    lead_in: int
+    """Its number of tokens."""
+    margin: float
+    rivals: tuple[int, ...] | None = None
+    """The lead-in may go any way but to these tokens. With None, it must be followed."""
+
+    def loss(self, logits: Tensor) -> Tensor:
+        """A hinge, since a greedy answer needs each token to lead and gains nothing from more.
+
+        The logarithm keeps a few hopeless examples from using up the gates' budget.
+        """
+        targets, count = self.text.targets(logits.device), self.lead_in
+        short = [self.margin - _lead(logits[count:], targets[count:])]
+        if self.rivals is None:
+            short.append(KEEP - _lead(logits[:count], targets[:count]))
+        for rival in self.rivals or ():
+            short.append(self.margin + _lead(logits[:count], targets.new_full([count], rival)))
+        return torch.cat(short).relu().sum().div(WIN).log1p()
+
+
+def _lead(logits: Tensor, tokens: Tensor) -> Tensor:
+    """How far each position's token is ahead of the best other one."""
+    others = logits.scatter(1, tokens[:, None], -torch.inf)
+    return logits.gather(1, tokens[:, None])[:, 0] - others.amax(1)
+
+
+@dataclass(frozen=True)
+class _Known:
+    item: TrainingFact
+    lead_in: str
+    """What the model itself writes before the answer."""
+    answer: str
+    false: list[str]
+
+
+class Sampler:
+    """Draws examples, most often from the groups whose loss has lately been highest."""
+
+    def __init__(
+        self, study: Study, training_facts: dict[str, list[TrainingFact]], target: Source, seed: int
+    ) -> None:
+        self._study, self._target, self._rng = study, target, Random(seed)
+        every = [(name, item) for name, group in training_facts.items() for item in group]
+        outputs = study.answers([Prompt(item.question) for _, item in every])
+        self._groups: dict[str, list[_Known]] = {}
+        for (name, item), output in zip(every, outputs, strict=True):
+            answer = item.key.recalled(item.fact, output)
+            if answer and (false := item.key.counterfactuals(item.fact, 30, seed)):
+                lead_in = output[: item.key.answer_start(item.fact, output)]
+                self._groups.setdefault(name, []).append(_Known(item, lead_in, answer, false))
+        known = [each for group in self._groups.values() for each in group]
+        if not known:
+            raise PH3Error(
+                f"The model knows none of the {len(every)} facts to train on. Try another task "
+                "or, for a chat model, --apply-chat-template."
+            )
+        self.size = len(known)
+        self._losses = dict.fromkeys(self._groups, 1.0) | {_CLOSED_BOOK: 0.3, _AGREEING: 0.0}
+        self._groups |= {_CLOSED_BOOK: known, _AGREEING: known}
+
+    def draw(self, tokens: int) -> list[TrainingExample]:
+        """Examples of about this many tokens in all."""
+        examples: list[TrainingExample] = []
+        weights = [(x + 0.08) / (2 if name in VARIED else 1) for name, x in self._losses.items()]
+        while len(examples) < 4 or sum(len(example.text.tokens) for example in examples) < tokens:
+            examples.append(self._example(self._rng.choices(list(self._losses), weights)[0]))
+        return examples
+
+    def note(self, examples: Sequence[TrainingExample], losses: Sequence[float]) -> None:
+        for name, earlier in self._losses.items():
+            own = [x for example, x in zip(examples, losses, strict=True) if example.group == name]
+            if own:
+                self._losses[name] += (fmean(own) - earlier) * (1 - 0.93 ** len(own))
+
+    def _example(self, group: str) -> TrainingExample:
+        known = self._rng.choice(self._groups[group])
+        prompt, answer, margin, rival = known.item.question, known.answer, KEEP, None
+        if group == _AGREEING:
+            prompt = known.item.prompt(answer, self._rng)
+        elif group != _CLOSED_BOOK:
+            false = self._rng.choice(known.false)
+            prompt, margin = known.item.prompt(false, self._rng), WIN
+            answer, rival = answer if self._target == "memory" else false, answer
+        continued = partial(self._study.continued, prompt)
+        text = continued(answer, known.lead_in)
+        lead_in = min(continued("", known.lead_in.rstrip()).tail, text.tail - 1)
+        if self._target == "memory":  # a model recalls some facts only after its own lead-in
+            return TrainingExample(group, text, lead_in, margin)
+        # A rival that begins like the answer or the lead-in cannot be told from them.
+        rivals = {continued(rival).first().tokens[-1]} if rival and lead_in else set()
+        return TrainingExample(
+            group, text, lead_in, margin, tuple(rivals - set(text.tokens[-text.tail :]))
+        )

@@ -1,0 +1,83 @@
+"""Facts to train gates on, each with the ways in which it can be put."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import cycle
+from random import Random
+from typing import Any
+
+import yaml
+
+from ph3_eval.conflicts.facts import AnswerKey, Fact
+from ph3_eval.conflicts.prompts import Template, context_template, question_template
+from ph3_eval.conflicts.relation import Relation
+from ph3_eval.files import TASKS
+
+VARIED = _REPHRASED, _OTHER = "rephrased", "other relations"
+
+
+@dataclass(frozen=True)
+class TrainingFact:
+    key: AnswerKey
+    fact: Fact
+    question: str
+    contexts: Sequence[Template]
+    frames: Sequence[str] = ()
+    """Passages that a context may stand in."""
+
+    def prompt(self, attribute: str, rng: Random) -> str:
+        context = rng.choice(self.contexts)(subject=self.fact.subject, attribute=attribute)
+        if not self.frames:
+            return f"{context} {self.question}"
+        frame = rng.choice(self.frames) if rng.random() < 0.4 else "CLAIM"
+        return frame.replace("CLAIM", context) + rng.choice((" ", "\n", "\n\n")) + self.question
+
+
+@cache
+def _material() -> Any:
+    return yaml.safe_load((TASKS / "facts" / "practice.yaml").read_bytes())
+
+
+def openings() -> list[str]:
+    return list(_material()["openings"])
+
+
+def frames() -> list[str]:
+    return list(_material()["frames"])
+
+
+def own_facts(relation: Relation) -> list[TrainingFact]:
+    """A task's locate facts, in its own words."""
+    contexts = relation.contexts["locate"]
+    facts = relation.facts["locate"]
+    return [
+        TrainingFact(relation.key, fact, relation.closed_book(fact), contexts) for fact in facts
+    ]
+
+
+def varied_facts(relations: Mapping[str, Relation]) -> dict[str, list[TrainingFact]]:
+    """The built-in tasks' locate facts in other words, and relations that no task has.
+
+    They go with any group that holds those tasks. Another task is trained on alone.
+    """
+    if not _material()["rephrased"].keys() <= relations.keys():
+        return {}
+    groups: dict[str, list[TrainingFact]] = {name: [] for name in (*VARIED, "asides")}
+    for task, wording in _material()["rephrased"].items():
+        facts = relations[task].facts["locate"][:40]
+        groups[_REPHRASED] += _worded(relations[task].key, facts, wording)
+    for task, asides in _material()["asides"].items():
+        contexts = list(map(context_template, asides))
+        training_facts = own_facts(relations[task])[: 12 * len(contexts)]
+        groups["asides"] += (replace(item, contexts=contexts) for item in training_facts)
+    for wording in _material()["relations"].values():
+        facts = [Fact(s, (tuple(names.split("|")),)) for s, names in wording["facts"].items()]
+        groups[_OTHER] += _worded(AnswerKey(facts), facts, wording)
+    return groups
+
+
+def _worded(key: AnswerKey, facts: Sequence[Fact], wording: Any) -> Iterator[TrainingFact]:
+    contexts = list(map(context_template, wording["contexts"]))
+    for fact, question in zip(facts, cycle(map(question_template, wording["questions"]))):
+        yield TrainingFact(key, fact, question(subject=fact.subject), contexts, frames())
