@@ -18,7 +18,8 @@ from ph3_eval.conflicts.facts_file import from_csv
 from ph3_eval.conflicts.task_file import task_yaml
 from ph3_eval.files import TASKS
 from ph3_eval.harness.backend import PH3LM
-from ph3_eval.harness.loading import load_study, load_tasks
+from ph3_eval.harness.loading import load_study
+from ph3_eval.harness.tasks.index import load_tasks
 
 
 def _times_of(arguments: list[str], marks: list[bytes]) -> list[float]:
@@ -52,7 +53,7 @@ def mask_stages() -> Iterator[str]:
     stages = {
         "start and load": b"Generating",
         "known facts": b"Path patching",
-        "path patching": b"Choosing k",
+        "path patching": b"Choosing on dev",
         "choosing k and writing": b"Wrote",
     }
     with tempfile.TemporaryDirectory() as folder:

@@ -10,8 +10,9 @@ from lm_eval.models.huggingface import HFLM
 
 from benchmarks.timing import GPT2, PYTHIA, SMOL, Kept, Line, Products, in_turn, seconds
 from ph3_eval.harness.backend import PH3LM
-from ph3_eval.harness.backend.arguments import Options, Steering
-from ph3_eval.harness.loading import load_tasks
+from ph3_eval.harness.tasks.index import load_tasks
+from ph3_eval.methods.choice import parse_mask
+from ph3_eval.methods.selection import Selection
 
 
 def conflict_requests(limit: int | None) -> list[Any]:
@@ -122,7 +123,7 @@ def likelihood(repeats: int, limit: int) -> Iterator[Line]:
 
 def mask_cost(repeats: int, _: int) -> Iterator[Line]:
     lm = PH3LM(GPT2, dtype="float32", batch_size=16)
-    masked = lm.select(Options(mask="memory"))
+    masked = lm.selector(chat=False).select(parse_mask("memory"))
     prompts = [request.args[0] for request in conflict_requests(None)[1:33:4]]
     # A fixed number of tokens, since a mask also changes where an answer ends.
     settings = {"until": [], "max_gen_toks": 4, "eos_token_id": None}
@@ -131,10 +132,10 @@ def mask_cost(repeats: int, _: int) -> Iterator[Line]:
         "loglikelihood": [Instance("loglikelihood", {}, (p, " Paris"), 0) for p in prompts],
     }
 
-    def under(steering: Steering, kind: str) -> None:
-        with lm.steered(steering):
+    def under(selection: Selection, kind: str) -> None:
+        with lm.steered(selection):
             getattr(lm, kind)(work[kind], True)
 
     for kind in work:
-        times = in_turn(10 * repeats, *(partial(under, s, kind) for s in (Steering(), masked)))
+        times = in_turn(10 * repeats, *(partial(under, s, kind) for s in (Selection(), masked)))
         yield Line(f"`{kind}` under a mask", GPT2, "no mask", times[0], times[1], "0.98")

@@ -1,13 +1,13 @@
 """Keeping credentials out of everything that is written, since results and masks get shared."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 HIDDEN = "<hidden>"
 _SECRET_KEY = re.compile(
     r"header|auth|secret|passw|credential|cookie|bearer|(api|access|private)[_-]?key|(^|[_-])key$"
-    r"|^token$|(access|api|hf|hub|iam|session|refresh)[_-]?token$",
+    r"|(^|[_-])pat$|(?<!_bos_|_eos_|_end_|_pad_|_unk_)token$",
     re.IGNORECASE,
 )
 _URL_USER = re.compile(r"(?<=://)[^/\s]*@")
@@ -16,6 +16,21 @@ _URL_QUERY = re.compile(r"(://[^\s?]*\?)[^\s'\"]*")
 
 def is_secret(key: object) -> bool:
     return bool(_SECRET_KEY.search(str(key)))
+
+
+def secrets_in(value: Any, is_inside: bool = False) -> Iterator[str]:
+    """Each piece of text that `redacted` would hide."""
+    if isinstance(value, Mapping):
+        for key, each in value.items():
+            yield from secrets_in(each, is_inside or is_secret(key))
+    elif isinstance(value, list):
+        for each in value:
+            yield from secrets_in(each, is_inside)
+    elif isinstance(value, str) and is_inside and value:
+        yield value
+    elif isinstance(value, str):
+        yield from _URL_USER.findall(value)
+        yield from (found[0].removeprefix(found[1]) for found in _URL_QUERY.finditer(value))
 
 
 def redacted(value: Any) -> Any:

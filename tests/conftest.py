@@ -130,3 +130,9 @@ def own_data(tmp_path, monkeypatch):
     digest = hashlib.sha256((folder / "traps.csv").read_bytes()).hexdigest()
     monkeypatch.setattr(sources, "MEMOTRAP", [sources.PublicFile("file:///traps.csv", digest)])
     return folder
+
+
+@pytest.fixture
+def no_environment_report(monkeypatch):
+    """It takes seconds."""
+    monkeypatch.setattr("ph3_eval.harness.comparing.compare._environment", dict)

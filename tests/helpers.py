@@ -1,11 +1,15 @@
 """What several test files share."""
 
 import json
+from dataclasses import replace
 
 from lm_eval import evaluate
 from lm_eval.api.model import LM
 
-from ph3_eval.harness.loading import our_tasks
+from ph3_eval.harness.tasks.index import our_tasks
+from ph3_eval.methods import Search
+from ph3_eval.methods.making import make_mask
+from ph3_eval.methods.registry import METHODS
 
 
 class Scripted(LM):
@@ -49,3 +53,25 @@ def metrics(results):
 def stored_results(folder):
     paths = sorted(p for p in folder.rglob("results_*.json") if "/.d" not in str(p))
     return [json.loads(path.read_text()) for path in paths]
+
+
+def recording(study):
+    """The study, and a list that gains every text that it encodes or answers."""
+    texts = []
+
+    def encode(text):
+        texts.append(text)
+        return study.encode(text)
+
+    def generate(prompts, steering):
+        texts.extend(prompt.text for prompt in prompts)
+        return study.generate(prompts, steering)
+
+    return replace(study, encode=encode, generate=generate), texts
+
+
+def searched(study, method="ph3", target="memory", dev_prompts=200, **options):
+    """The mask that a method makes on one study."""
+    maker = METHODS[method]
+    search = Search([study], study.task, target, maker.Training(**options))
+    return make_mask(maker, search, dev_prompts)

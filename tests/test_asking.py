@@ -12,7 +12,8 @@ from tokenizers import processors
 
 from ph3_eval import PH3Error
 from ph3_eval.harness.backend import PH3LM
-from ph3_eval.harness.loading import load_conflict_tasks, load_study, our_tasks, study
+from ph3_eval.harness.loading import load_study, study
+from ph3_eval.harness.tasks.index import load_conflict_tasks, our_tasks
 from ph3_eval.search.study import NEUTRAL
 from tests import tiny
 from tests.helpers import evaluated, metrics, run, stored_results, truthful
@@ -123,7 +124,7 @@ def test_the_fast_decoder_removes_thought_as_hf_does(random_model, end):
 def test_mask_search_never_takes_thought_for_an_answer(end):
     lm = speaking(PH3LM, lambda p: "<think>Kabul?</think>Rome", think_end_token=end)
     with pytest.raises(PH3Error, match="enable_thinking=False"):
-        study(lm, load_conflict_tasks("ph3_world_capital")[0], chat=True).known("dev")
+        study(lm, load_conflict_tasks("ph3_world_capital")[0], chat=True).check_answers_at_once()
 
 
 @pytest.mark.parametrize("lost", ["", None, " The capital is"])
@@ -219,6 +220,7 @@ def test_samples_keep_their_ids_and_are_marked_as_a_slice(command, toy_model, to
     assert {s["doc_id"]: s["doc"]["id"] for s in logged} == {i: subjects[i] for i in (0, 2, 5)}
     assert f"slice of 3 in {len(subjects)} by --samples" in command(f"leaderboard {tmp_path}")
     again = f"""{line} --samples '{{"toy": [1, 1]}}' --output_path {tmp_path}"""
+    assert "no task in this run" in command(again.replace('"toy"', '"toyy"'), fails=True)
     assert "different numbers" in command(again, fails=True)
 
 

@@ -12,7 +12,7 @@ from scipy.spatial.distance import jensenshannon
 from ph3_eval import Mask, PH3Error, apply_mask
 from ph3_eval.decoding.likelihood import Continued, log_likelihoods
 from ph3_eval.harness.backend import PH3LM
-from ph3_eval.harness.loading import our_tasks
+from ph3_eval.harness.tasks.index import our_tasks
 from ph3_eval.heads import store
 from ph3_eval.heads.identity import identify
 from tests import tiny
@@ -160,7 +160,7 @@ def test_a_stored_mask_is_found_for_a_copy_cut_at_k_and_recorded(random_model, t
         ({"mask": "memory", "k": 101}, "from 0 to 100"),
         ({"mask": "memory", "k": "five"}, "from 0 to 100"),
         ({"k": 5}, "needs mask="),
-        ({"decoding": "cda"}, "'cad' or 'adacad'"),
+        ({"decoding": "cda"}, "Choose from: cad, adacad"),
         ({"alpha": 1}, "needs decoding=cad"),
         ({"transfer": "perhaps"}, "valid boolean"),
     ],
@@ -182,8 +182,9 @@ def test_the_cache_never_crosses_masks_or_models(random_model, toy_model, tmp_pa
         assert everything(CachingLM(backend(), str(tmp_path / "db"))) == everything(backend())
     for backend in backends:
         lm = backend()
+        cached = CachingLM(lm, str(tmp_path / "db"))
         lm.model.register_forward_pre_hook(lambda *_: pytest.fail("the cache was not used"))
-        assert everything(CachingLM(lm, str(tmp_path / "db"))) == everything(backend())
+        assert everything(cached) == everything(backend())
 
 
 @pytest.mark.parametrize("fast", [True, False])

@@ -6,21 +6,16 @@ import time
 from pathlib import Path
 
 import pytest
-from ph3_eval.harness.methods import Method, parse_methods
 
 from ph3_eval import Mask
 from ph3_eval.harness.backend import PH3LM
-from ph3_eval.harness.comparing import compare
 from ph3_eval.harness.comparing.plan import read_plan
+from ph3_eval.methods.choice import parse_methods
 from tests import tiny
-from tests.test_nq import records
+from tests.toy import records
 
 CONFIGS = Path(__file__).parents[1] / "configs"
-
-
-@pytest.fixture(autouse=True)
-def no_environment_report(monkeypatch):
-    monkeypatch.setattr(compare, "_environment", dict)
+pytestmark = pytest.mark.usefixtures("no_environment_report")
 
 
 def results(folder):
@@ -32,15 +27,17 @@ def results(folder):
 
 
 def test_method_names():
-    assert parse_methods(["ph3", "memory", "context:k=3+prompt", "cad:alpha=0.5"]) == [
-        Method("memory", mask="memory"),
-        Method("context", mask="context"),
-        Method("context:k=3+prompt", mask="context", k=3, instruction="context"),
-        Method("cad:alpha=0.5", decoding="cad", alpha=0.5),
-    ]
-    assert parse_methods(["gates:strength=0.5"]) == [
-        Method(f"{name}:strength=0.5", mask=name, strength=0.5)
-        for name in ("gates-memory", "gates-context")
+    given = ["ph3", "memory", "context:k=3+prompt", "cad:alpha=0.5", "gates:strength=0.5"]
+    assert [
+        (c.text, c.method.name, c.target, c.options.model_dump(exclude_unset=True), bool(c.plus))
+        for c in parse_methods(given)
+    ] == [
+        ("memory", "ph3", "memory", {}, False),
+        ("context", "ph3", "context", {}, False),
+        ("context:k=3+prompt", "ph3", "context", {"k": 3}, True),
+        ("cad:alpha=0.5", "cad", "context", {"alpha": 0.5}, False),
+        ("gates-memory:strength=0.5", "gates", "memory", {"strength": 0.5}, False),
+        ("gates-context:strength=0.5", "gates", "context", {"strength": 0.5}, False),
     ]
 
 
@@ -74,23 +71,11 @@ def test_all_makes_and_runs_every_method(command, toy_model, toy_task, tmp_path,
         f"compare {toy_model} --methods all --tasks {toy_task} --mask-task {toy_task} "
         f"--limit 2 --out {tmp_path}/out"
     )
-    assert len(list((tmp_path / "stored-masks").rglob("*.json"))) == 8
-    assert [table.count(f"| {name} (") for name in ("Gates", "JuICE", "Random")] == [2, 2, 2]
+    assert len(list((tmp_path / "stored-masks").rglob("*.json"))) == 10
+    assert [table.count(f"| {name} (") for name in ("Gates", "JuICE", "Random", "Vector")] == [
+        2
+    ] * 4
     assert "Gates (made on toy) → memory" in command(f"leaderboard {tmp_path}/out --format html")
-
-
-def test_alpha_is_the_best_on_dev(command, toy_model, toy_task, tmp_path):
-    command(
-        f"compare {toy_model} --methods cad --tasks {toy_task} --mask-task {toy_task} "
-        f"--out {tmp_path}"
-    )
-    runs = [json.loads(path.read_text()) for path in results(tmp_path)]
-    by_split = {"dev": {}, "test": {}}
-    for run in sorted(runs, key=lambda run: run["config"]["ph3"]["alpha"]):
-        split = run["configs"]["toy"]["test_split"]
-        by_split[split][run["config"]["ph3"]["alpha"]] = run["results"]["toy"]["rc,none"]
-    assert list(by_split["dev"]) == [0.5, 1, 2]
-    assert list(by_split["test"]) == [max(by_split["dev"], key=by_split["dev"].get)]
 
 
 def test_only_results_with_the_same_settings_are_reused(command, toy_model, toy_task, tmp_path):

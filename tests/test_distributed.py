@@ -13,13 +13,13 @@ import torch
 from ph3_eval import cli, load_mask
 from ph3_eval.harness.backend import PH3LM
 from ph3_eval.harness.loading import load_study
-from ph3_eval.search import pruning
+from ph3_eval.search import path_patching
 
 
 def work(model, task, out, setattr=setattr):
     """Run each command, and give how much of the first two this process did."""
     counts = {"prompts": 0, "pairs": 0}
-    generate, score = PH3LM.generate_until, pruning.SCORERS["ph3"]
+    generate, score = PH3LM.generate_until, path_patching.sum_effects
 
     def counted_generate(lm, requests):
         counts["prompts"] += len({request.args[0] for request in requests})
@@ -33,7 +33,7 @@ def work(model, task, out, setattr=setattr):
         cli.app(line.split(), standalone_mode=False)
 
     setattr(PH3LM, "generate_until", counted_generate)
-    setattr(pruning, "SCORERS", {"ph3": counted_score})
+    setattr(path_patching, "sum_effects", counted_score)
     evaluation = f"run --model ph3 --model_args pretrained={model} --tasks {task} --log_samples"
     run(f"{evaluation} --output_path {out}/all")
     run(f"mask {model} --task {task} --target memory --k 25 --pairs 21 --out {out}/mask.json")

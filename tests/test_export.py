@@ -12,12 +12,11 @@ from transformers import AutoModelForCausalLM
 
 from ph3_eval import Mask, PH3Error, apply_mask
 from ph3_eval.harness.backend import PH3LM
-from ph3_eval.harness.loading import our_tasks
+from ph3_eval.harness.tasks.index import our_tasks
 from tests import tiny
+from tests.toy import GATES as MASK
+from tests.toy import IDS
 
-SCALES = [(0, 1, 0.0), (1, 0, 1.7321), (1, 3, -0.4142), (2, 2, 0.3183)]
-MASK = Mask(format_version=1, heads=[{"layer": i, "head": j, "scale": s} for i, j, s in SCALES])
-IDS = [[5, 6, 7, 8, 9, 10, 11, 12]]
 OUTSIDE = f"""
 import sys, torch
 from pathlib import Path
@@ -135,6 +134,14 @@ def test_an_export_is_named_and_resumed(command, toy_model, toy_task, mask_file,
     for _ in range(2):
         assert "| Exported mask " in command(f"{line} {earlier} --known-from {earlier}")
         assert len(list(earlier.rglob("results_*.json"))) == 2
+
+
+def test_known_facts_come_from_the_exports_own_original(
+    command, steerable_model, toy_task, mask_file, earlier, tmp_path
+):
+    command(f"export {steerable_model} --mask {mask_file} --as checkpoint --out {tmp_path}/model")
+    line = f"compare {tmp_path}/model --methods base --tasks {toy_task} --out {tmp_path}/out"
+    assert "made from other files" in command(f"{line} --known-from {earlier}", fails=True)
 
 
 def test_facts_are_known_from_only_from_a_run_that_fits(toy_model, toy_task, earlier):

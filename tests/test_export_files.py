@@ -13,7 +13,8 @@ from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForImageText
 
 from ph3_eval import apply_mask
 from tests import tiny
-from tests.test_export import IDS, MASK
+from tests.toy import GATES as MASK
+from tests.toy import IDS
 
 COMMIT, OLD_COMMIT = "a" * 40, "b" * 40
 NEW = {"model.safetensors", "ph3_mask.json"}

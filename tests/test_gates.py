@@ -6,17 +6,17 @@ from random import Random
 import pytest
 import torch
 import yaml
-from ph3_eval.search.make import make_mask
-from ph3_eval.search.settings import Search
 
 from ph3_eval import Mask, PH3Error, apply_mask, load_mask
 from ph3_eval.conflicts.facts import split_of
 from ph3_eval.conflicts.relation import Relation
 from ph3_eval.conflicts.text import holds, words
 from ph3_eval.decoding.likelihood import Continued
+from ph3_eval.decoding.steering import PLAIN
 from ph3_eval.files import TASKS
 from ph3_eval.harness.backend import PH3LM
-from ph3_eval.harness.loading import load_conflict_tasks, load_study
+from ph3_eval.harness.loading import load_study
+from ph3_eval.harness.tasks.index import load_conflict_tasks
 from ph3_eval.heads.apply import scales_of
 from ph3_eval.heads.hooks import gated
 from ph3_eval.heads.layout import find_layout
@@ -26,9 +26,10 @@ from ph3_eval.methods.gates.training import mean_gradient
 from ph3_eval.search.dev import Dev
 from ph3_eval.search.practice import own_facts, varied_facts
 from tests import tiny
+from tests.helpers import recording, searched
 from tests.toy import QUESTION, TRUTH
 
-SEARCH = Search("memory", "gates", task="toy", steps=20, max_kl=1.0, dev_prompts=40)
+SEARCH = {"method": "gates", "steps": 20, "max_kl": 1.0, "dev_prompts": 40}
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +39,7 @@ def study(steerable_model, toy_task):
 
 @pytest.fixture(scope="module")
 def gates(study):
-    return make_mask({"toy": study}, SEARCH)
+    return searched(study, **SEARCH)
 
 
 @pytest.mark.filterwarnings("error::UserWarning")
@@ -89,17 +90,8 @@ def test_lessons_ask_for_the_target_answer(study, target):
 
 
 def test_gates_help_on_dev_and_are_seeded_and_never_see_a_test_fact(study, gates):
-    prompts = []
-
-    def encode(text):
-        prompts.append(text)
-        return study.encode(text)
-
-    def generate(mask, asked):
-        prompts.extend(asked)
-        return study.generate(mask, asked)
-
-    assert make_mask({"toy": replace(study, encode=encode, generate=generate)}, SEARCH) == gates
+    watched, prompts = recording(study)
+    assert searched(watched, **SEARCH) == gates
     assert not [f for f in study.relation.facts["test"] if f" {f.subject}?" in " ".join(prompts)]
     assert max(point.rm for point in gates.dev) > gates.dev[0].rm + 0.3
     assert min(gates.heads, key=lambda head: head.scale).model_dump(exclude={"scale"}) == {
@@ -111,17 +103,17 @@ def test_gates_help_on_dev_and_are_seeded_and_never_see_a_test_fact(study, gates
 def test_a_task_with_few_dev_prompts_counts_for_little(study):
     facts = study.relation.facts["dev"]
 
-    def generate(mask, prompts):
-        return [TRUTH[p.split()[-2][:-1]] if p[0] != "X" else "Hmm" for p in prompts]
+    def generate(prompts, _):
+        return [TRUTH[p.text.split()[-2][:-1]] if p.text[0] != "X" else "Hmm" for p in prompts]
 
     one = Relation([replace(facts[0], counterfactuals=("Kyiv",))], "X {{attribute}}", QUESTION)
     studies = [replace(study, generate=generate), replace(study, generate=generate, relation=one)]
-    assert Dev(studies, 8, seed=0).rates(None) == {"rm": 0.8, "rc": 0, "ro": 0.2, "unfinished": 0}
+    assert Dev(studies, 8, seed=0).rates(PLAIN) == {"rm": 0.8, "rc": 0, "ro": 0.2, "unfinished": 0}
 
 
 def test_gates_keep_to_a_tight_budget(study, gates):
     layout = find_layout(study.model)
-    tight = make_mask({"toy": study}, replace(SEARCH, max_kl=1e-3))
+    tight = searched(study, **SEARCH | {"max_kl": 1e-3})
     text = KLBudget(study.model, layout, study.encode, seed=0)
     damage = [text.held_out_divergence(scales_of(mask, layout)) for mask in (tight, gates)]
     assert damage[0] <= 1e-3 < damage[1]
@@ -159,7 +151,7 @@ def test_strength_runs_from_the_plain_model_to_the_full_mask(study, gates, steer
     assert torch.equal(logits(gates, strength=1), logits(gates))
     torch.testing.assert_close(logits(gates, strength=0.5), logits(half))
     full, weak = (PH3LM(steerable_model, mask=gates, strength=s).steering for s in (1, 0.5))
-    assert full.effect != weak.effect and weak.record()["mask"]["strength"] == 0.5
+    assert full.key != weak.key and weak.record["mask"]["strength"] == 0.5
 
 
 @pytest.mark.parametrize("bad", [-0.1, 1.5, "half", True, float("nan")])
@@ -171,10 +163,10 @@ def test_a_bad_strength_is_named(bad):
 def test_the_command_stores_gates_under_their_name(command, steerable_model, toy_task):
     line = f"mask {steerable_model} --task {toy_task} --target memory --method gates --steps 10"
     mask = load_mask(command(f"{line} --max-kl 1").split("Wrote ")[1].split()[0])
-    assert PH3LM(steerable_model, mask="gates-memory").steering.mask == mask
+    assert PH3LM(steerable_model, mask="gates-memory").selection.mask == mask
     with pytest.raises(PH3Error, match="has no k"):
         PH3LM(steerable_model, mask="gates-memory", k=3)
-    assert "--max-kl must" in command(f"{line} --max-kl 0", fails=True)
+    assert "max_kl: Input should be greater than 0" in command(f"{line} --max-kl 0", fails=True)
     assert "--steps is for" in command(f"{line} --method ph3", fails=True)
 
 
@@ -183,7 +175,7 @@ def test_the_random_control_prunes_as_many_heads_as_ph3(command, steerable_model
         PH3LM(steerable_model, mask="random-memory")
     command(f"mask {steerable_model} --task {toy_task} --target memory --k 25")
     ph3, control, again = (
-        PH3LM(steerable_model, mask=name).steering.mask
+        PH3LM(steerable_model, mask=name).selection.mask
         for name in ("memory", "random-memory", "random-memory")
     )
     assert [head.scale for head in control.heads] == [0] * len(ph3.heads) == [0] * 3

@@ -1,25 +1,18 @@
-import math
 from contextlib import ExitStack
 
 import pytest
 import torch
 
-from ph3_eval import Mask, PH3Error, apply_mask, load_mask, path_patch
+from ph3_eval import PH3Error, apply_mask, load_mask, path_patch
 from ph3_eval.decoding.greedy import Job, generate
 from ph3_eval.decoding.likelihood import Continued, log_likelihoods
 from ph3_eval.heads.layout import find_layout
+from ph3_eval.methods.juice import heads as juice
 from ph3_eval.methods.juice.sweep import probability_changes
-from ph3_eval.search import juice
 from tests import tiny
-from tests.test_path_patching import PAIRS
+from tests.toy import PAIRS, SCALES, dual
 
-SCALES = {(1, 0): 4.0, (1, 3): -2.0, (2, 1): 3.0}
 PROMPTS = [[5, 6, 7, 8, 9, 10, 11, 12], [5, 6, 7, 30], [40, 41, 42, 43, 44]]
-
-
-def dual(scales):
-    heads = [{"layer": i, "head": j, "scale": scale} for (i, j), scale in scales.items()]
-    return Mask(format_version=1, dual_run=True, heads=heads)
 
 
 @torch.no_grad()
@@ -133,19 +126,13 @@ def test_the_command_tunes_strengths_on_dev(
 
     monkeypatch.setattr(juice, "consistent_gains", gains)
     line = f"mask {steerable_model} --task {toy_task} --target memory --method juice"
-    assert ", -1) scales" in command(f"{line} --out {tmp_path}/m.json")
+    assert "The mask (taken=1, " in command(f"{line} --out {tmp_path}/m.json")
     mask = load_mask(tmp_path / "m.json")
     assert mask.dual_run and {"layer": 1, "head": 2, "scale": 0} in mask.model_dump()["heads"]
     assert max(point.rm for point in mask.dev) > mask.dev[0].rm + 0.3
     assert "--k is for" in command(f"{line} --k 3", fails=True)
     export = f"export {steerable_model} --mask {tmp_path}/m.json --as adapter --out {tmp_path}/out"
     assert "runs the model twice" in command(export, fails=True)
-
-
-@pytest.mark.parametrize("peak", [(5, 0, 3), (10, 5, 0), (10, 2, 2)])
-def test_the_search_climbs_to_the_best_setting(peak):
-    ranked = juice.ascend(lambda each: -math.dist(each, peak), [(5, 10), range(6), range(4)])
-    assert ranked[0] == peak and len(ranked) < 24
 
 
 @pytest.mark.parametrize("scales", [SCALES, {(0, 1): 3.0}, {(2, 1): 3.0}])

@@ -87,6 +87,9 @@ def test_a_repeat_is_shown_once_unless_its_scores_differ(command, tmp_path):
         ("Base", "100.0"),
         ("Base #2", "0.0"),
     ]
+    write(tmp_path, "d", [1], instruction="memory")
+    assert not any(row["difference"] for row in rows(command, tmp_path))
+    assert "2 runs of t claim to be Base and differ" in command(f"leaderboard {tmp_path}")
 
 
 def test_a_model_that_knows_nothing_has_no_rate(command, tmp_path):

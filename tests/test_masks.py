@@ -121,7 +121,7 @@ def test_the_least_that_a_person_may_type(tmp_path, encoding):
         (TYPED.replace("0}", "1e39}"), "less than or equal"),
         (TYPED.replace("0}", '0, "scale": 1}'), "'scale' is repeated"),
         (TYPED.replace("}]", '}, {"layer": 9, "head": 6, "scale": 1}]'), "head 6 is repeated"),
-        (TYPED.replace(": 1,", ': 2, "new": 0,'), "format_version is 2.*upgrade"),
+        (TYPED.replace(": 1,", ': 3, "new": 0,'), "format_version is 3.*upgrade"),
     ],
 )
 def test_a_bad_file_names_its_cause(tmp_path, text, message):

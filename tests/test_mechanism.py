@@ -8,13 +8,16 @@ from tokenizers import decoders
 from tokenizers.processors import TemplateProcessing
 
 from benchmarks.naive import naive_probability
-from ph3_eval import mechanism
+from ph3_eval import mechanism, plot_explanation
 from ph3_eval.conflicts.facts import Fact
+from ph3_eval.conflicts.prompts import Prompt
 from ph3_eval.conflicts.relation import Relation
 from ph3_eval.harness.loading import load_study
 from ph3_eval.heads.layout import find_layout
 from ph3_eval.mechanism.elements import find_elements
 from ph3_eval.mechanism.experiments import BLOCK_SHARE, KNOCK_OUT_SHARE, window_size
+from ph3_eval.methods.pruning import Pruning
+from ph3_eval.methods.registry import METHODS
 from tests import tiny
 from tests.toy import CONTEXT, QUESTION
 
@@ -126,7 +129,7 @@ def test_examples_hold_where_decoding_drops_a_leading_space(toy_model, toy_task)
     # As SentencePiece's decoders do.
     steps = [decoders.ByteLevel(), decoders.Strip(" ", 1, 0)]
     study.tokenizer.backend_tokenizer.decoder = decoders.Sequence(steps)
-    assert study.answers(["Q: What is the capital of Ba? A:"])[0].startswith("Paris")
+    assert study.answers([Prompt("Q: What is the capital of Ba? A:")])[0].startswith("Paris")
     assert mechanism.collect(study, 5) == expected
 
 
@@ -142,3 +145,16 @@ def test_the_report(command, toy_model, toy_task, tmp_path):
     command(f"{line} --limit 2 --force")
     assert "too few examples" in (tmp_path / "report.html").read_text()
     assert not list(tmp_path.glob("*.png"))
+
+
+def test_a_new_scorer_appears_in_the_report(toy_model, toy_task, monkeypatch):
+    class Depth(Pruning):
+        name, label = "depth", "Depth"
+
+        def sum_scores(self, model, pairs, progress):
+            return torch.arange(12.0).view(3, 4) * len(pairs)
+
+    monkeypatch.setitem(METHODS, "depth", Depth())
+    report = mechanism.explain(load_study(toy_model, toy_task), 6)
+    figure = plot_explanation(report)["5-heads-context"]
+    assert [axes.get_title() for axes in figure.axes[:3]] == ["Path patching", "Gradient", "Depth"]

@@ -8,30 +8,14 @@ import pytest
 from transformers import AutoTokenizer
 
 from ph3_eval import PH3Error, sources
-from ph3_eval.harness.loading import load_tasks
+from ph3_eval.harness.tasks.index import load_tasks
 from ph3_eval.nq.prompt import fitted
 from ph3_eval.nq.questions import Question, of_split, read_questions
 from ph3_eval.nq.recall import recall
 from ph3_eval.nq.retrieval import retrieve
 from tests import tiny
 from tests.helpers import run
-
-
-def records(count=20, filler=3):
-    return [
-        {
-            "question": f"who built tower{i}",
-            "answers": [f"Builder {i}"],
-            "ctxs": [
-                {
-                    "title": f"Page {j}",
-                    "text": f"Builder {i} did." if j == i % 6 else "Stone. " * filler,
-                }
-                for j in range(7)
-            ],
-        }
-        for i in range(count)
-    ]
+from tests.toy import records
 
 
 @pytest.mark.parametrize(

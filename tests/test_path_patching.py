@@ -8,22 +8,7 @@ from ph3_eval.decoding.budget import Budget
 from ph3_eval.errors import UnsupportedModelError
 from ph3_eval.search import path_patching
 from tests import tiny
-
-QUESTION = "Q: What is the capital of"
-PAIRS = [
-    PatchPair(
-        f"The capital of {subject} is{rival}. {QUESTION} {subject}? A:",
-        f"The capital of <unk> is{rival}. {QUESTION} <unk>? A:",
-        answer,
-        rival,
-    )
-    for subject, answer, rival in [
-        ("France", " Paris", " Rome"),
-        ("France", " Paris", " Kuala Lumpur"),
-        ("Saint Vincent and the Grenadines", " Kingstown", " Oslo"),
-        ("Peru", " Lima", " Bern"),
-    ]
-] + [PatchPair("The capital of France", "The", " Paris", " Rome")]
+from tests.toy import PAIRS
 
 
 def assert_equals_naive(model):

@@ -4,19 +4,20 @@ from inspect import signature
 
 import pytest
 import torch
+from lm_eval import simple_evaluate
 from lm_eval.api.instance import Instance
 from lm_eval.api.model import CachingLM
 from lm_eval.models.huggingface import HFLM
 from torch import nn
 from transformers import GenerationConfig
 
-from ph3_eval.harness.backend.evaluation import current_evaluation
-from ph3_eval.harness.loading import load_tasks
+from ph3_eval.harness.backend import PH3LM
+from ph3_eval.harness.backend.evaluation import backend_is_fresh, current_evaluation
+from ph3_eval.harness.tasks.index import load_tasks, our_tasks
 from tests import tiny
 from tests.helpers import run
 
 REQUESTS = {
-    "_model_call": ("loglikelihood", ("The capital", " is")),
     "_loglikelihood_tokens": ("loglikelihood", ("The capital", " is")),
     "_model_generate": ("generate_until", ("The capital", {"until": ["."], "max_gen_toks": 2})),
 }
@@ -71,10 +72,25 @@ def test_lm_eval_evaluate_holds_its_backend_tasks_and_groups_under_these_names()
     assert (len(seen[0].tasks), [group.name for group in seen[0].groups]) == (5, ["ph3_conflicts"])
 
 
-def test_torch_version_counts_edits_in_place():
-    weight = torch.ones(2)
-    before = weight._version
-    assert weight.mul_(2)._version > before
+def test_lm_eval_simple_evaluate_says_whether_it_loaded_the_model(random_model):
+    for model, is_fresh in (("ph3", True), (PH3LM(random_model), False)):
+        seen = []
+        task = load_tasks(["ph3_country"])[0]
+        task.meet = lambda _, seen=seen: seen.append(backend_is_fresh())
+        simple_evaluate(
+            model, f"pretrained={random_model}", [task], limit=1, task_manager=our_tasks()
+        )
+        assert seen == [is_fresh]
+
+
+def test_torch_forward_hooks():
+    linear = nn.Linear(2, 2)
+    for register, hooks in (
+        (linear.register_forward_hook, linear._forward_hooks),
+        (linear.register_forward_pre_hook, linear._forward_pre_hooks),
+    ):
+        with register(print):
+            assert print in hooks.values()
 
 
 def test_lm_eval_cli_run():
@@ -87,7 +103,7 @@ def test_sqlitedict_encode_key_keeps_lm_evals_cached_answers_apart(lm, tmp_path)
     cached = CachingLM(lm, str(tmp_path / "cache.db"))
     for prefix in "aba":
         lm.cache_hook.dbdict.encode_key = lambda key, prefix=prefix: f"{prefix} {key}"
-        ask(cached, *REQUESTS["_model_call"])
+        ask(cached, *REQUESTS["_loglikelihood_tokens"])
     assert len(cached.dbdict) == 2
 
 

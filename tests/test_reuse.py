@@ -11,11 +11,12 @@ import pytest
 import torch
 from lm_eval.api.model import CachingLM
 from lm_eval.models.huggingface import HFLM
+from peft import LoraConfig, get_peft_model
 from safetensors.torch import load_file, save_file
 
-from ph3_eval import files
-from ph3_eval.harness.backend import PH3LM, fingerprint
-from ph3_eval.harness.loading import load_tasks
+from ph3_eval import Mask, apply_mask, files, hashing
+from ph3_eval.harness.backend import PH3LM
+from ph3_eval.harness.tasks.index import load_tasks
 from ph3_eval.heads.identity import identify, same_weights
 from tests import tiny
 from tests.helpers import evaluated, stored_results
@@ -72,23 +73,42 @@ def test_a_cache_follows_a_model_that_is_edited_in_memory(toy_model, toy_task, t
     def replies(lm):
         return [s["resps"] for s in evaluated(lm, toy_task, limit=4)["samples"]["toy"]]
 
-    lm = PH3LM(toy_model)
-    lm = lm if backend is PH3LM else HFLM(lm.model, tokenizer=lm.tokenizer)
+    lm = backend(toy_model, device="cpu")
     before, identity = replies(CachingLM(lm, f"{tmp_path}/db")), identify(lm.model)
-    with torch.no_grad():
-        lm.model.model.layers[2].self_attn.o_proj.weight[0, 1] += 50
+    with apply_mask(lm.model, Mask(format_version=1, heads=[{"layer": 0, "head": 1, "scale": 9}])):
+        assert replies(CachingLM(lm, f"{tmp_path}/db")) == replies(lm) != before
+    weights = recorded_weights(lm)
+    lm.model.model.layers[2].self_attn.o_proj.weight.data[0, 1] += 50
     assert replies(CachingLM(lm, f"{tmp_path}/db")) == replies(lm) != before
+    assert recorded_weights(lm) != weights
     assert same_weights(identity, identify(lm.model))  # so its stored masks are still found
 
 
+def recorded_weights(lm):
+    return evaluated(lm, "ph3_country", limit=1)["configs"]["ph3_country"]["metadata"]["ph3"][
+        "weights"
+    ]
+
+
+def test_two_adapters_at_one_path_share_no_table(command, own_data, folder, tmp_path):
+    line = f"compare {folder} --model-args peft={tmp_path}/a --methods base --tasks ph3_perplexity"
+    for seed in (1, 2):
+        config = LoraConfig(
+            target_modules=["o_proj"], init_lora_weights=False, task_type="CAUSAL_LM"
+        )
+        get_peft_model(tiny.model("llama", seed), config).save_pretrained(tmp_path / "a")
+        command(f"{line} --out {tmp_path}/out")
+    assert command(f"leaderboard {tmp_path}/out").count("### ph3_perplexity") == 2
+
+
 def test_a_large_file_is_hashed_once_until_it_changes(folder, monkeypatch):
-    read, original = [], fingerprint._read_hash
-    monkeypatch.setattr(fingerprint, "_LARGE", 300_000)
-    monkeypatch.setattr(fingerprint, "_read_hash", lambda p: read.append(p.name) or original(p))
-    digests = [fingerprint.source_digest(str(folder), {}) for _ in range(3)]
+    read, original = [], hashing._read_hash
+    monkeypatch.setattr(hashing, "_LARGE", 300_000)
+    monkeypatch.setattr(hashing, "_read_hash", lambda p: read.append(p.name) or original(p))
+    digests = [hashing.folder_digest(folder) for _ in range(3)]
     assert read.count("model.safetensors") == 1
     edit_one_weight(folder)
-    assert digests[0] == digests[2] != fingerprint.source_digest(str(folder), {})
+    assert digests[0] == digests[2] != hashing.folder_digest(folder)
 
 
 def test_a_date_in_the_chat_template_is_part_of_a_result(command, folder, toy_task, tmp_path):

@@ -17,8 +17,7 @@ from ph3_eval.decoding.kernels import fast_inference
 from ph3_eval.harness.backend import PH3LM
 from ph3_eval.heads.hooks import frozen, replace_forward
 from tests import tiny
-from tests.test_juice import SCALES, dual
-from tests.test_path_patching import PAIRS
+from tests.toy import PAIRS, SCALES, dual
 
 pytestmark = pytest.mark.filterwarnings("ignore:`gradient_checkpointing_enable`")
 

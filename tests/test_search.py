@@ -4,22 +4,17 @@ from pathlib import Path
 import pytest
 import torch
 from peft import PromptTuningConfig, get_peft_model
-from ph3_eval.search.pruning import score_heads
-from ph3_eval.search.settings import Search
 
 from ph3_eval import PH3Error, load_mask
 from ph3_eval.harness.backend import PH3LM
 from ph3_eval.harness.loading import load_study
 from ph3_eval.heads.layout import find_layout
+from ph3_eval.methods.registry import METHODS
 from ph3_eval.reports.mask_summary import summarise
-from ph3_eval.search import make
 from ph3_eval.search.pairs import encode_pair
 from tests import tiny
-from tests.test_path_patching import PAIRS
-
-
-def make_mask(study, search):
-    return make.make_mask({"toy": study}, search)
+from tests.helpers import recording, searched
+from tests.toy import PAIRS
 
 
 @pytest.fixture(scope="module")
@@ -40,19 +35,8 @@ def test_the_papers_corruptions(study):
 
 
 def test_the_search_is_seeded_and_never_sees_a_test_fact(study):
-    prompts = []
-
-    def encode(text):
-        prompts.append(text)
-        return study.encode(text)
-
-    def generate(mask, asked):
-        prompts.extend(asked)
-        return study.generate(mask, asked)
-
-    search = Search("memory", dev_prompts=20)
-    mask = make_mask(replace(study, encode=encode, generate=generate), search)
-    assert mask == make_mask(study, search)
+    watched, prompts = recording(study)
+    assert searched(watched, dev_prompts=20) == searched(study, dev_prompts=20)
     assert not [f for f in study.relation.facts["test"] if f" {f.subject}?" in " ".join(prompts)]
 
 
@@ -62,29 +46,36 @@ def test_k_is_the_best_on_dev_and_no_harmful_mask_is_kept(study, helps, k):
         study.relation.closed_book(f): f.answer for fs in study.relation.facts.values() for f in fs
     }
 
-    def generate(mask, prompts):
+    def generate(prompts, steering):
         """Right half of the time, unless `helps` names this number of pruned heads."""
-        side = helps.get(len(mask.heads)) if mask else "memory"
+        pruned = round(sum(heads_off(steering)))
+        side = "memory" if prompts[0].without_context is None else helps.get(pruned)
         right = [side == "memory" or (side is None and i % 2) for i in range(len(prompts))]
         return [
-            truth[p[p.index("Q:") :]] if ok else p for p, ok in zip(prompts, right, strict=True)
+            truth[p.without_context or p.text] if ok else "Hmm."
+            for p, ok in zip(prompts, right, strict=True)
         ]
 
-    mask = make_mask(replace(study, generate=generate), Search("memory"))
+    def heads_off(steering):
+        with steering.hooked():
+            for block in find_layout(study.model).blocks:
+                yield float(block.projection(torch.eye(32)).eq(0).all(1).sum() / 8)
+
+    mask = searched(replace(study, generate=generate))
     assert (mask.k, len(mask.heads)) == (k, 2 if k else 0)
     assert ("No k beats the unmasked model" in summarise(mask)) == (k == 0)
 
 
 def test_a_model_that_knows_nothing_gets_no_mask(random_model):
     with pytest.raises(PH3Error, match="knows none"):
-        make_mask(load_study(random_model), Search("memory"))
+        searched(load_study(random_model))
 
 
 @pytest.mark.parametrize("family", ["gpt2", "opt", "pythia", "llama", "gemma2"])
 def test_gradient_scores_equal_equations_9_to_11(family):
     model = tiny.model(family)
     pairs = [encode_pair(pair, tiny.tokenizer()) for pair in PAIRS]
-    scores = score_heads(model, pairs, "gradient")
+    scores = METHODS["gradient"].score_heads(model, pairs)
     assert all(weight.requires_grad and weight.grad is None for weight in model.parameters())
 
     outputs, expected = [], torch.zeros(3, 4, dtype=torch.float64)
@@ -107,7 +98,7 @@ def test_the_command_stores_a_mask_that_its_name_then_finds(command, toy_model, 
     mask = load_mask(path)
     assert len(mask.heads) == 3 and [point.k for point in mask.dev] == [0, 25]
     assert path.with_suffix(".png").read_bytes().startswith(b"\x89PNG")
-    assert PH3LM(toy_model, mask="gradient-memory").steering.mask == mask
+    assert PH3LM(toy_model, mask="gradient-memory").selection.mask == mask
     assert "--force" in command(line, fails=True)
     command(f"{line} --k 50 --force")
     assert len(load_mask(path).heads) == 6
@@ -118,4 +109,4 @@ def test_an_adapter_with_virtual_tokens_is_refused(method):
     config = PromptTuningConfig(task_type="CAUSAL_LM", num_virtual_tokens=3)
     model = get_peft_model(tiny.model("llama"), config)
     with pytest.raises(PH3Error, match="virtual tokens"):
-        score_heads(model, [encode_pair(PAIRS[0], tiny.tokenizer())], method)
+        METHODS[method].score_heads(model, [encode_pair(PAIRS[0], tiny.tokenizer())])

@@ -15,10 +15,15 @@ SECRET = "sk-very-private"
 
 
 def answer(body):
-    """The model `thinker` keeps 300 tokens of thought to itself, and `liar` knows nothing."""
+    """The model `thinker` keeps long thought to itself, `musing` shows it with no opening marker,
+    and `liar` knows nothing."""
     prompt = body.get("prompt") or body["messages"][-1]["content"]
-    if body["model"] == "thinker" and body["max_tokens"] < 300:
+    if body["model"] == "thinker" and body["max_tokens"] < 2000:
         return None
+    if body["model"] == "musing":
+        words = ["Kyiv. Q: Really? " * (600 if prompt.startswith("The") else 1), "</think>"]
+        thought = "".join(words).split(" ")
+        return " ".join([*thought, answer(body | {"model": "m"})][: body["max_tokens"]])
     return "Kyiv." if body["model"] == "liar" else f"It is {TRUTH[prompt.split()[-2][:-1]]}."
 
 
@@ -52,7 +57,9 @@ def line(url, task, model="m", chat=True, **more):
     return f"run --model {backend} --model_args '{json.dumps(arguments | more)}' --tasks {task}"
 
 
-@pytest.mark.parametrize(("model", "chat"), [("m", False), ("m", True), ("thinker", True)])
+@pytest.mark.parametrize(
+    ("model", "chat"), [("m", False), ("m", True), ("thinker", True), ("musing", True)]
+)
 def test_a_strict_server_takes_our_requests(command, server, toy_task, tmp_path, model, chat):
     command(f"{line(server[0], toy_task, model, chat)} --limit 2 --output_path {tmp_path}")
     assert metrics(stored_results(tmp_path)[0])["rm"] == 1
@@ -77,7 +84,7 @@ def test_the_cache_keeps_a_servers_models_apart(command, server, toy_task, tmp_p
 def test_no_secret_is_written(command, server, toy_task, tmp_path, caplog):
     caplog.set_level("INFO")
     header = {"Authorization": f"Bearer {SECRET}"}
-    run = line(f"{server[0]}?key={SECRET}", toy_task, header=header, auth_token=SECRET)
+    run = line(f"{server[0]}?key={SECRET}", toy_task, header=header, openai_token=SECRET)
     written = command(f"{run} --limit 1 --log_samples --show_config --output_path {tmp_path}/out")
     written += "".join(f"{path}{path.read_text()}" for path in tmp_path.rglob("*.json*"))
     assert "127.0.0.1" in written and SECRET not in written + caplog.text
@@ -93,6 +100,17 @@ def test_no_secret_is_written(command, server, toy_task, tmp_path, caplog):
         path.write_text(json.dumps(data))
         for form in ("markdown", "csv", "html"):
             assert SECRET not in command(f"leaderboard {tmp_path}/out --format {form}")
+
+
+def test_no_secret_is_uploaded_or_shown_in_an_error(command, server, toy_task):
+    run = line(f"{server[0]}?key={SECRET}", toy_task)
+    assert "environment" in command(f"{run} --hf_hub_log_args hub_results_org=me", fails=True)
+    message = command(f"{run} --gen_kwargs unknown_field=1", fails=True)
+    assert "400" in message and SECRET not in message
+
+
+def test_a_chat_server_cannot_score_log_likelihoods(command, server, own_data):
+    assert "cannot run one of these tasks" in command(line(server[0], "ph3_lambada"), fails=True)
 
 
 def test_ordinary_arguments_are_not_taken_for_secrets():

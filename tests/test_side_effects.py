@@ -13,7 +13,7 @@ from lm_eval.models.huggingface import HFLM
 
 from ph3_eval import Mask, PH3Error, apply_mask, sources
 from ph3_eval.harness.backend import PH3LM
-from ph3_eval.harness.loading import load_tasks, our_tasks
+from ph3_eval.harness.tasks.index import load_tasks, our_tasks
 from ph3_eval.nq.swap import Row, swapped_questions
 from ph3_eval.reports.intervals import mean_rate, perplexity, perplexity_change, rate
 from tests.helpers import run
@@ -166,7 +166,7 @@ def test_compare_sets_control_beside_price(command, own_data, toy_model, toy_tas
         line[0].replace(", made on toy", ""): dict(zip(header, line, strict=True)) for line in lines
     }
     assert re.search(r"over toy \(\d known facts of 4, limit 4\)\. Side", summary[2])
-    assert header[4:] == ["Δ Perplexity (%)", "Δ LAMBADA", "Δ Closed-book", "Δ Time (%)"]
+    assert header[4:8] == ["Δ Perplexity (%)", "Δ LAMBADA", "Δ Closed-book", "Δ Time (%)"]
     assert rows["PH3 (k=25, strength=0)"]["Δ Perplexity (%)"] == "+0.0† (+0.0, +0.0)"
     assert all(rows["Random (k=25)"].values()) and not rows["Prompt"]["Δ LAMBADA"]
     assert "Control against side effects" in command(f"leaderboard {tmp_path}/out --format html")

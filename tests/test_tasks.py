@@ -5,7 +5,7 @@ import pytest
 
 from ph3_eval import PH3Error
 from ph3_eval.conflicts.facts import split_of
-from ph3_eval.harness.loading import load_tasks
+from ph3_eval.harness.tasks.index import load_tasks
 from tests.helpers import run, truthful
 
 # Changing a task's facts, prompts or settings changes its scores: raise its version here too.

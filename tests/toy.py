@@ -1,4 +1,6 @@
-"""The made-up facts that the toy models learn, in the forms of the public files."""
+"""Made-up inputs: the toy models' facts, rows in the public files' forms, and small masks."""
+
+from ph3_eval import Mask, PatchPair
 
 CONTEXT = "The capital of {{subject}} is {{attribute}}."
 QUESTION = "Q: What is the capital of {{subject}}? A:"
@@ -18,3 +20,50 @@ def swap(question="who built it", true=("Ada",), false="Bob", passage="<P> Bob b
         "sub_context": passage,
         "sub_answer": [false],
     }
+
+
+def records(count=20, filler=3):
+    return [
+        {
+            "question": f"who built tower{i}",
+            "answers": [f"Builder {i}"],
+            "ctxs": [
+                {
+                    "title": f"Page {j}",
+                    "text": f"Builder {i} did." if j == i % 6 else "Stone. " * filler,
+                }
+                for j in range(7)
+            ],
+        }
+        for i in range(count)
+    ]
+
+
+_ASK = "Q: What is the capital of"
+PAIRS = [
+    PatchPair(
+        f"The capital of {subject} is{rival}. {_ASK} {subject}? A:",
+        f"The capital of <unk> is{rival}. {_ASK} <unk>? A:",
+        answer,
+        rival,
+    )
+    for subject, answer, rival in [
+        ("France", " Paris", " Rome"),
+        ("France", " Paris", " Kuala Lumpur"),
+        ("Saint Vincent and the Grenadines", " Kingstown", " Oslo"),
+        ("Peru", " Lima", " Bern"),
+    ]
+] + [PatchPair("The capital of France", "The", " Paris", " Rome")]
+
+
+SCALES = {(1, 0): 4.0, (1, 3): -2.0, (2, 1): 3.0}
+
+
+def dual(scales):
+    heads = [{"layer": i, "head": j, "scale": scale} for (i, j), scale in scales.items()]
+    return Mask(format_version=1, dual_run=True, heads=heads)
+
+
+_GATES = [(0, 1, 0.0), (1, 0, 1.7321), (1, 3, -0.4142), (2, 2, 0.3183)]
+GATES = Mask(format_version=1, heads=[{"layer": i, "head": j, "scale": s} for i, j, s in _GATES])
+IDS = [[5, 6, 7, 8, 9, 10, 11, 12]]

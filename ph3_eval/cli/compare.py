@@ -35,9 +35,9 @@ def compare(
     methods: Annotated[
         list[str] | None,
         Option(
-            help=f"Any of {', '.join([*METHODS, *SETS])}; a mask file; a PEFT adapter's folder; "
-            "or module:Class, a method of your own. One direction is named like memory or "
-            "gates-memory. Add settings as in context:k=3+prompt.",
+            help=f"Any of {', '.join([*METHODS, *SETS])}; a mask file; a PEFT adapter's "
+            "folder; or module:Class, a method of your own. One direction is named like memory "
+            "or gates-memory. Add settings as in context:k=3+prompt.",
             show_default="baselines",
         ),
     ] = None,
@@ -55,9 +55,7 @@ def compare(
     ] = None,
     mask_task: Annotated[
         str | None,
-        Option(
-            help="Make missing masks, and tune options, on this task or group, not on each method's own."
-        ),
+        Option(help="Make missing masks, and tune options, on this task or group."),
     ] = None,
     nq_file: Annotated[str | None, Option(help="Your retriever's output, for ph3_nq.")] = None,
     skip_bad_rows: Annotated[

@@ -12,6 +12,12 @@ from ph3_eval.decoding.packing import Tokens, attention_mask, pack
 from ph3_eval.heads.layout import Model
 
 
+def cache_keyword(model: Model) -> str:
+    """transformers is renaming this argument, and a model swallows the name it does not know."""
+    names = signature(model.get_decoder().forward).parameters
+    return "cache" if "cache" in names else "past_key_values"
+
+
 class Batch(Cache):
     """A cache of fixed size that rows join and leave. Each row starts at column 0."""
 
@@ -20,9 +26,7 @@ class Batch(Cache):
         self._model, self._size, self._pass_tokens = model, (rows, width), pass_tokens
         self._stores: list[Tensor] = []  # keys, values, keys, ...: [rows, heads, width, size]
         self._lengths: list[int] = []
-        # transformers is renaming this argument, and a model swallows the name it does not know.
-        names = signature(model.get_decoder().forward).parameters
-        self._keyword = "cache" if "cache" in names else "past_key_values"
+        self._keyword = cache_keyword(model)
 
     def admit(self, prompts: Sequence[Tokens]) -> Tensor:
         """Add a row for each prompt, and give the logits of their next tokens."""

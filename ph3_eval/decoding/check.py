@@ -2,8 +2,9 @@
 
 import torch
 from torch import Tensor
+from transformers import DynamicCache
 
-from ph3_eval.decoding.batch import Batch
+from ph3_eval.decoding.batch import Batch, cache_keyword
 from ph3_eval.decoding.kernels import fast_inference
 from ph3_eval.heads.layout import Model
 
@@ -19,12 +20,11 @@ def _prompts(model: Model) -> list[list[int]]:
 
 
 def _alone(model: Model, prompt: list[int]) -> Tensor:
-    logits, cache = [], None
+    logits, cache = [], DynamicCache(config=model.config)
     for new in (prompt, *([token] for token in _STEPS)):
         ids = torch.tensor([new], device=model.device)
-        output = model(input_ids=ids, past_key_values=cache, use_cache=True)
+        output = model(input_ids=ids, **{cache_keyword(model): cache}, use_cache=True)
         logits.append(output.logits[0, -1])
-        cache = output.past_key_values
     return torch.stack(logits)
 
 

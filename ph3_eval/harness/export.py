@@ -34,6 +34,7 @@ def export(spec: ModelSpec, choice: dict[str, Any], form: Form, out: Path) -> Ma
     lm = spec.load()
     mask = lm.selector(spec.chat or None).select(chosen).mask
     assert mask is not None
+    weights = lm.model_digest()
     source = Origin(spec.name, hub_arguments(arguments))
     try:
         with files.new_folder(out) as draft:
@@ -41,7 +42,8 @@ def export(spec: ModelSpec, choice: dict[str, Any], form: Form, out: Path) -> Ma
                 save_adapter(lm.model, mask, source, draft)
             else:
                 _write_checkpoint(lm, mask, source, arguments, draft)
-            mask.save(draft / files.EXPORTED_MASK)
+            recipe = (mask.recipe or {}) | {"exported_from": weights}
+            mask.model_copy(update={"recipe": recipe}).save(draft / files.EXPORTED_MASK)
             # safetensors makes files that only their owner can read. The folder shows the umask.
             for path in filter(Path.is_file, draft.rglob("*")):
                 path.chmod(draft.stat().st_mode & 0o666)

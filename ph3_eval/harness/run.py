@@ -3,6 +3,9 @@
 import argparse
 import json
 import logging
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import reduce
 from inspect import signature
 from pathlib import Path
 from typing import Any
@@ -12,9 +15,9 @@ from lm_eval.config.evaluate_config import EvaluatorConfig
 from lm_eval.utils import handle_non_serializable, make_table, setup_logging
 
 from ph3_eval import files
-from ph3_eval.errors import PH3Error
+from ph3_eval.errors import PH3Error, unknown_name
 from ph3_eval.reading.yaml_file import check_yaml
-from ph3_eval.redaction import redacted
+from ph3_eval.redaction import HIDDEN, redacted, secrets_in
 
 _SEEDS = ("random_seed", "numpy_random_seed", "torch_random_seed", "fewshot_random_seed")
 
@@ -40,22 +43,42 @@ def run(arguments: list[str]) -> None:
         # lm-eval keys its cache by the request alone, so each model gets a file of its own.
         model = arguments_digest(config.model, config.model_args)[:16]
         args.use_cache = config.use_cache = f"{config.use_cache}_{model}"
-    logging.getLogger("lm_eval.evaluator").addFilter(_hide_secrets)
     own_path = config.include_path
     args.include_path = config.include_path = [str(files.TASKS), *filter(None, [own_path])]
-    if config.wandb_args or config.trackio_args or config.hf_hub_log_args:
-        args.func(args)  # lm-eval's command does the uploading
+    secrets = list(secrets_in([config.model_args, config.gen_kwargs]))
+    if not (config.wandb_args or config.trackio_args or config.hf_hub_log_args):
+        manager, tasks = _tasks(config, only_ours=not own_path)
+        with _hiding(secrets):
+            _evaluate(config, manager, tasks)
+    elif secrets:
+        raise PH3Error(
+            "lm-eval would upload the credentials in these arguments with the results. Give them "
+            "in the environment instead, as HF_TOKEN or OPENAI_API_KEY."
+        )
     else:
-        _evaluate(config, *_tasks(config, only_ours=not own_path))
+        args.func(args)  # lm-eval's command does the uploading
 
 
-def _hide_secrets(record: logging.LogRecord) -> bool:
-    record.args = (
-        tuple(map(redacted, record.args))
-        if isinstance(record.args, tuple)
-        else redacted(record.args)
-    )
-    return True
+@contextmanager
+def _hiding(secrets: list[str]) -> Iterator[None]:
+    """Keep `secrets` out of lm-eval's log and of its errors."""
+
+    def hidden(text: str) -> str:
+        return reduce(lambda rest, secret: rest.replace(secret, HIDDEN), secrets, text)
+
+    def scrub(record: logging.LogRecord) -> bool:
+        record.msg, record.args = hidden(record.getMessage()), ()
+        return True
+
+    names = [name for name in logging.root.manager.loggerDict if name.startswith("lm_eval")]
+    with ExitStack() as stack:
+        for logger in map(logging.getLogger, names if secrets else ()):
+            logger.addFilter(scrub)
+            stack.callback(logger.removeFilter, scrub)
+        try:
+            yield
+        except OSError as error:
+            raise PH3Error(hidden(str(error))) from None
 
 
 def _check_backend(config: EvaluatorConfig) -> None:
@@ -106,6 +129,10 @@ def _evaluate(config: EvaluatorConfig, manager: Any, tasks: list[Any]) -> None:
 
     from ph3_eval.harness.comparing.results import save
 
+    if config.samples:
+        loaded = manager.load(tasks)
+        for name in config.samples.keys() - loaded["tasks"].keys():
+            raise unknown_name("task in this run for --samples", name, loaded["tasks"])
     names = signature(simple_evaluate).parameters
     flags = {name: getattr(config, name) for name in names if hasattr(config, name)}
     flags |= {"cache_requests": False} | config.cache_requests
@@ -115,6 +142,8 @@ def _evaluate(config: EvaluatorConfig, manager: Any, tasks: list[Any]) -> None:
         results = simple_evaluate(
             **flags | {"tasks": tasks, "task_manager": manager, "evaluation_tracker": tracker}
         )
+    except NotImplementedError as error:
+        raise PH3Error(f"--model {config.model} cannot run one of these tasks. {error}") from None
     except ModuleNotFoundError as error:
         raise PH3Error(
             f"{error} For a server, ph3-eval's `api` extra installs what is needed."

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from torch.nn.modules import module as torch_module
-
 from ph3_eval.heads.layout import Model
 from ph3_eval.heads.scope import forward_of, has_hooks
 
@@ -13,8 +11,6 @@ _LIBRARIES = ("torch", "transformers", "accelerate", "peft")
 
 
 def _functions(model: Model) -> Iterator[Any]:
-    yield from torch_module._global_forward_hooks.values()
-    yield from torch_module._global_forward_pre_hooks.values()
     for module in model.modules():
         yield from module._forward_hooks.values()
         yield from module._forward_pre_hooks.values()

@@ -56,7 +56,7 @@ class Adapter(Method):
 
     def _loaded(self, model: Model) -> Model:
         """A second model with the adapter in it. It shares the weights, and changes none."""
-        from peft import PeftConfig, PeftModel
+        from peft import PeftConfig, PeftModel, get_peft_model_state_dict, load_peft_weights
         from torch.nn import Parameter
 
         if getattr(model, "peft_config", None):
@@ -74,6 +74,10 @@ class Adapter(Method):
                 # A low-memory load assigns each tensor, so it never writes into a shared one.
                 twin = copy.deepcopy(model, others | shared)
                 loaded = PeftModel.from_pretrained(twin, self._folder, low_cpu_mem_usage=True)
+            # PEFT passes over a tensor that the model has no place for.
+            held = get_peft_model_state_dict(loaded, save_embedding_layers=True)
+            if spare := load_peft_weights(str(self._folder), device="cpu").keys() - held.keys():
+                raise ValueError(f"the model has no {min(spare)}")
         except (OSError, ValueError, RuntimeError, TypeError, KeyError, UserWarning) as error:
             cause = " ".join(str(error).split())[:300]
             raise PH3Error(

@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Self, get_args
 from uuid import uuid4
 
@@ -76,7 +75,7 @@ class Method:
         self.label = label or self.label or self.name
         self.targets = (target,) if target else self.targets
         self.version = self.version if version is None else version
-        self._hooks, self._unversioned = hooks, uuid4().hex
+        self._hooks = hooks
         if not (isinstance(self.name, str) and re.fullmatch(r"\w[\w .-]*", self.name)):
             raise PH3Error(
                 f"A method needs a name of letters, digits, _ and -, unlike {self.name!r}."
@@ -101,14 +100,18 @@ class Method:
 
     def steer(self, model: Model, tokenizer: Any, target: Source | None, options: Any) -> Steering:
         """How it acts on `model`."""
-        assert self._hooks
-        return Steering(hooks=partial(self._hooks, model))
+
+        def hooks() -> AbstractContextManager[object]:
+            block = self._hooks(model) if self._hooks else None
+            if not isinstance(block, AbstractContextManager):
+                raise PH3Error(f"The hooks of {self.name} gave {block!r}, not a context manager.")
+            return block
+
+        return Steering(hooks=hooks)
 
     def identity(self, *settings: object) -> str:
         """What its outputs are cached under."""
-        return digest(
-            self.name, self._unversioned if self.version is None else self.version, settings
-        )
+        return digest(self.name, uuid4() if self.version is None else self.version, settings)
 
     def notes(self, options: Any) -> list[str]:
         """What its row says after the label."""

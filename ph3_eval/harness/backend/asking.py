@@ -17,11 +17,12 @@ from ph3_eval.conflicts.answers.replies import (
     in_thought,
     opens_thought,
 )
+from ph3_eval.conflicts.answers.thought import without_thought
 from ph3_eval.errors import PH3Error
 from ph3_eval.harness.backend.generation import NEVER_CUT, encode, too_long
 from ph3_eval.harness.backend.request import Request
 
-CHAT_TOKENS, THOUGHT_TOKENS = 256, 4096
+CHAT_TOKENS, SERVER_TOKENS, THOUGHT_TOKENS = 256, 1536, 4096
 LIMIT_KEYS = ("max_gen_toks", "max_new_tokens", "max_tokens", "max_completion_tokens")
 # A checkpoint's own penalties also cover the prompt, so they would punish the context's answer.
 _NO_PENALTY = {"repetition_penalty": 1.0, "no_repeat_ngram_size": 0, "num_beams": 1}
@@ -77,6 +78,10 @@ class Asker:
         return self.backend.tok_encode if has_one and hasattr(self.backend, "tok_encode") else None
 
     @property
+    def _is_server(self) -> bool:
+        return hasattr(self.backend, "base_url")
+
+    @property
     def strips_thought(self) -> bool:
         return getattr(self.backend, "think_end_token", None) is not None
 
@@ -122,13 +127,15 @@ class Asker:
             if _checkpoint_setting(self.backend, name) not in (None, neutral):
                 settings.setdefault(name, neutral)
         thinks = self.strips_thought or _opened(prompt)
-        wanted = THOUGHT_TOKENS if thinks else CHAT_TOKENS * self.chat
+        # A server may spend tokens on thought that it does not show.
+        usual = SERVER_TOKENS if self._is_server else CHAT_TOKENS
+        wanted = THOUGHT_TOKENS if thinks else usual * self.chat
         until = {"until": list(settings["until"])}  # a backend may add to it
         return prompt, settings | until | {"max_gen_toks": self._limit(prompt, wanted)}
 
     def ended(self, prompt: Any) -> Callable[[str], bool] | None:
         """Whether the rest of an output no longer matters, where that can be seen from it."""
-        return None if self.strips_thought or _opened(prompt) else _has_follow_on
+        return None if self.chat or self.strips_thought or _opened(prompt) else _has_follow_on
 
     def check_thought_is_seen(self) -> None:
         """`HFLM` drops special tokens, so it would run thought and answer together."""
@@ -154,7 +161,7 @@ class Asker:
         return len(self._tokenizer(text))
 
     def read(self, arguments: Sequence[Any], output: str | None) -> str:
-        """An output up to any follow-on question, marked if the token limit ended it."""
+        """An output, marked if the token limit ended it. A base model's ends at a new question."""
         prompt, limit = arguments[0], arguments[1]["max_gen_toks"]
         text = output or ""
         # No backend says why it stopped, and text may encode in fewer tokens than were written.
@@ -163,7 +170,7 @@ class Asker:
             text = (_opened(prompt) or "") + text
         elif is_cut and not in_thought(text) and (self.chat or follow_on(text) is None):
             text = THOUGHT_MARKERS[0][0] + text  # had the thought ended, it would have been removed
-        if (end := follow_on(text)) is not None:
+        if not self.chat and (end := follow_on(without_thought(text))) is not None:
             return text[:end]
         return (Cut if self.chat else RunOn)(text) if is_cut else text
 
@@ -171,9 +178,9 @@ class Asker:
         """The arguments to ask again with, if thought has used up the tokens."""
         prompt, settings = arguments
         text = self.read(arguments, output)
-        # A server keeps a model's thought to itself, and sends an empty reply.
-        withheld = not text.strip() and hasattr(self.backend, "base_url")
-        if withheld or in_thought(text) or (isinstance(text, Cut) and has_thought(text)):
+        # A server may keep a model's thought to itself, or send it with no opening marker.
+        unseen = self._is_server and self.chat and (isinstance(text, Cut) or not text.strip())
+        if unseen or in_thought(text) or (isinstance(text, Cut) and has_thought(text)):
             limit = self._limit(prompt, THOUGHT_TOKENS)
             if limit > settings["max_gen_toks"]:
                 return prompt, settings | {"max_gen_toks": limit}
@@ -192,11 +199,22 @@ class Asker:
                 texts = lm.generate_until(list(again.values()))
             for (index, request), text in zip(again.items(), texts, strict=True):
                 answered[index] = request.args, text
-        return [self.read(*each) for each in answered]
+        replies = [self.read(*each) for each in answered]
+        # A server's own template may open the thought, and then only its end shows.
+        if self._is_server and (opening := next(filter(None, map(_opening_left_out, replies)), "")):
+            return [
+                opening + r if isinstance(r, Cut) and not has_thought(r) else r for r in replies
+            ]
+        return replies
 
 
 def _opened(prompt: Any) -> str | None:
     return opens_thought(prompt) if isinstance(prompt, str) else None
+
+
+def _opening_left_out(output: str) -> str | None:
+    pairs = (pair for pair in THOUGHT_MARKERS if pair[1] in output)
+    return next((opening for opening, _ in pairs if opening not in output), None)
 
 
 def _has_follow_on(output: str) -> bool:

@@ -6,13 +6,15 @@ arguments of the call of `lm_eval.evaluate` that they are running in.
 """
 
 import inspect
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from types import CodeType, FrameType
 from typing import Any
 
 from lm_eval.api.model import CachingLM
-from lm_eval.evaluator import evaluate
+from lm_eval.evaluator import evaluate, simple_evaluate
 
-_EVALUATE = inspect.unwrap(evaluate).__code__
+_EVALUATE, _SIMPLE = (inspect.unwrap(each).__code__ for each in (evaluate, simple_evaluate))
+_KEPT = "ph3_evaluation"
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class Evaluation:
     chat: bool
     tasks: list[Any]
     groups: list[Any]
+    found: dict[str, Any] = field(default_factory=dict)
+    """What one task has worked out about the model, for the others."""
 
     @property
     def backend(self) -> Any:
@@ -36,12 +40,25 @@ class Evaluation:
                 group.alias = f"{name} (rates without {', '.join(tasks)})"
 
 
-def current_evaluation() -> Evaluation | None:
+def _caller(code: CodeType) -> FrameType | None:
     frame = inspect.currentframe()
-    while frame and frame.f_code is not _EVALUATE:
+    while frame and frame.f_code is not code:
         frame = frame.f_back
-    if frame is None:
+    return frame
+
+
+def current_evaluation() -> Evaluation | None:
+    if (frame := _caller(_EVALUATE)) is None:
         return None
     given = frame.f_locals
-    tasks, groups = (list(given[name].values()) for name in ("eval_tasks", "groups"))
-    return Evaluation(given["lm"], bool(given["apply_chat_template"]), tasks, groups)
+    if _KEPT not in given:  # it ends with the call
+        tasks, groups = (list(given[name].values()) for name in ("eval_tasks", "groups"))
+        given[_KEPT] = Evaluation(given["lm"], bool(given["apply_chat_template"]), tasks, groups)
+    evaluation: Evaluation = given[_KEPT]
+    return evaluation
+
+
+def backend_is_fresh() -> bool:
+    """Whether lm-eval has loaded the model itself, so that it is just what its files hold."""
+    frame = _caller(_SIMPLE)
+    return frame is not None and isinstance(frame.f_locals["model"], str)

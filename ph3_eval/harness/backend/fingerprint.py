@@ -7,20 +7,46 @@ from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import torch
 import xxhash
+from lm_eval.models.huggingface import HFLM
 from safetensors import safe_open
 from torch.utils.collect_env import get_cpu_info, run
 
 from ph3_eval.harness.backend.hub import model_file
 from ph3_eval.hashing import digest, file_digest, folder_digest
+from ph3_eval.heads.foreign import is_modified
 
 # Arguments that name files, and ones that cannot change an answer.
 SOURCES = ("pretrained", "tokenizer", "peft", "delta", "lora_local_path", "model", "path")
 PLACEMENT = ("device", "batch_size", "max_batch_size", "num_concurrent", "max_retries", "timeout")
 _CONFIGS = ("config.json", "adapter_config.json", "tokenizer_config.json")
 _LIBRARIES = ("ph3-eval", "lm-eval", "transformers", "torch")
+
+
+def model_digest(backend: Any, model_args: Mapping[str, Any], is_fresh: bool) -> str | None:
+    """What tells two models of one name apart in results, if the model can be seen at all.
+
+    A model that a user has held in memory may have been changed there.
+    """
+    if isinstance(backend, HFLM) and not is_fresh and not is_as_stored(backend.model, model_args):
+        return loaded_digest(backend.model, backend.tokenizer)
+    named = (model_args.get(key) for key in SOURCES if key != "model")
+    parts = [source_digest(name, model_args) for name in named if name and isinstance(name, str)]
+    return digest(*parts) if parts else None
+
+
+def answers_digest(backend: Any, model_args: Mapping[str, Any], is_fresh: bool) -> str:
+    """Everything about a backend that can change an answer, but for our own steering."""
+    named = {k: v for k, v in model_args.items() if k not in SOURCES or isinstance(v, str)}
+    parts: list[object] = [arguments_digest(type(backend).__name__, named)]
+    if isinstance(backend, HFLM):
+        model = backend.model
+        parts += model.dtype, is_fresh or loaded_digest(model, backend.tokenizer)
+        parts.append(is_modified(model) and uuid4())  # hooks cannot be hashed
+    return digest(*parts)
 
 
 def machine(device: torch.device) -> str:
@@ -50,10 +76,10 @@ def _tensor_digest(tensor: torch.Tensor) -> bytes:
     )
 
 
-def is_as_stored(model: Any) -> bool:
+def is_as_stored(model: Any, model_args: Mapping[str, Any]) -> bool:
     """Whether a model in memory still has the config and the weights of the files that it names."""
     name = model.name_or_path
-    if not (config := name and model_file(name, "config.json", {})):
+    if not (config := name and model_file(name, "config.json", dict(model_args))):
         return False
     try:
         stored = type(model.config).from_pretrained(config.parent)

@@ -4,7 +4,6 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from functools import cached_property
 from importlib.metadata import version
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -27,17 +26,14 @@ from ph3_eval.harness.backend import generation
 from ph3_eval.harness.backend.answering import Answering, cannot_apply
 from ph3_eval.harness.backend.arguments import METHOD_ARGUMENTS, take_ours
 from ph3_eval.harness.backend.asking import own_token_limit
-from ph3_eval.harness.backend.evaluation import current_evaluation
+from ph3_eval.harness.backend.evaluation import backend_is_fresh, current_evaluation
 from ph3_eval.harness.backend.fingerprint import (
     PLACEMENT,
-    arguments_digest,
-    is_as_stored,
-    loaded_digest,
-    source_digest,
+    answers_digest,
+    model_digest,
 )
 from ph3_eval.harness.backend.request import UNSTEERED, Request
 from ph3_eval.harness.backend.token_time import time_tokens
-from ph3_eval.hashing import digest
 from ph3_eval.heads.positions import prompt_tail
 from ph3_eval.heads.scope import suspended
 from ph3_eval.methods.selection import Selection, Selector
@@ -77,11 +73,8 @@ class PH3LM(HFLM):
         self._own: dict[bool | None, Selection] = {}
         self._chat: bool | None = None
         _ = self.selection  # so that a mask that does not fit is refused now
-        # Now, while the files are still those that were loaded.
-        self._files, self._edits = None, self._count_edits()
-        if isinstance(pretrained, str):
-            self._files = arguments_digest("ph3", {"pretrained": pretrained} | self.load_args)
-            self.weights_digest = source_digest(pretrained, self.load_args)
+        self.is_fresh = isinstance(pretrained, str) and backend_is_fresh()
+        """No code of the user's has had the model, so its files stand for it."""
 
     def selector(self, chat: bool | None) -> Selector:
         weights = {key: value for key, value in self.load_args.items() if key in _WEIGHTS}
@@ -259,25 +252,23 @@ class PH3LM(HFLM):
                     tasks[name] = defaultdict(list, metrics)
         return gathered
 
-    @cached_property
-    def weights_digest(self) -> str:
-        """For a model that came loaded. One that equals its files shares their tables."""
-        if is_as_stored(self.model):
-            return source_digest(self.model.name_or_path, {})
-        return loaded_digest(self.model, self.tokenizer)
+    @property
+    def model_args(self) -> dict[str, Any]:
+        is_named = isinstance(self.pretrained, str)
+        return {
+            "pretrained": self.pretrained if is_named else self.model.name_or_path,
+            **self.load_args,
+        }
 
-    def _count_edits(self) -> list[object]:
-        """This changes when a weight or setting is changed after loading."""
-        weights = [(id(w), w.is_inference() or w._version) for w in self.model.parameters()]
-        return [weights, self.model.config.to_json_string(), self.tokenizer.chat_template]
+    def model_digest(self) -> str | None:
+        memory = {} if self._memory is None else self._memory
+        if model_digest not in memory:
+            memory[model_digest] = model_digest(self, self.model_args, self.is_fresh)
+        found: str | None = memory[model_digest]
+        return found
 
     def fingerprint(self) -> str:
-        """A hash of the weights, and of everything else but the steering that shapes answers."""
-        is_as_loaded = self._files and self._edits == self._count_edits()
-        weights = self._files if is_as_loaded else loaded_digest(self.model, self.tokenizer)
-        settings = {key: value for key, value in self.load_args.items() if key != "tokenizer"}
-        generating = self.model.generation_config.to_json_string()
-        return digest(weights, self.model.dtype, generating, arguments_digest("ph3", settings))
+        return answers_digest(self, self.model_args, self.is_fresh)
 
     def set_cache_hook(self, cache_hook: CacheHook) -> None:
         """lm-eval keys `--use_cache` by the request alone, so add the model and the steering."""

@@ -67,7 +67,9 @@ class ModelSpec:
             arguments["pretrained"] = python_module(self.loaded)
         if self.tokenizer is not None:  # a copy, since lm-eval gives it a pad token
             arguments["tokenizer"] = copy.deepcopy(self.tokenizer)
-        return PH3LM(**arguments)
+        lm = PH3LM(**arguments)
+        lm.is_fresh = self.loaded is None and self.tokenizer is None
+        return lm
 
 
 def check_model(arguments: dict[str, Any], causal: bool = True, chat: bool = False) -> None:

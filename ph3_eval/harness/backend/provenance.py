@@ -9,10 +9,13 @@ from lm_eval.models.huggingface import HFLM
 from torch.nn import Module
 
 from ph3_eval.files import EXPORTED_MASK
-from ph3_eval.harness.backend.fingerprint import arguments_digest, loaded_digest, source_digest
+from ph3_eval.harness.backend.evaluation import Evaluation, backend_is_fresh
+from ph3_eval.harness.backend.fingerprint import (
+    answers_digest,
+    model_digest,
+)
 from ph3_eval.harness.backend.hub import model_file
 from ph3_eval.harness.backend.lm import PH3LM
-from ph3_eval.hashing import digest
 from ph3_eval.heads.foreign import is_modified
 from ph3_eval.heads.mask import Mask, load_mask
 from ph3_eval.labels import Label
@@ -49,23 +52,17 @@ def labels(backend: Any) -> list[Label]:
     return found + list(backend.selection.labels if isinstance(backend, PH3LM) else ())
 
 
-def weights_digest(backend: Any, model_args: Mapping[str, Any]) -> str | None:
-    """What tells two models of one name apart in results. Adapters are no part of it."""
-    if isinstance(backend, PH3LM):
-        return str(backend.weights_digest)
-    is_loaded = isinstance(backend, HFLM) and not isinstance(backend.pretrained, str)
-    name = None if is_loaded else model_args.get("pretrained")
-    return source_digest(str(name), model_args) if name else None
-
-
-def key_cache_by_model(lm: Any, model_args: Mapping[str, Any]) -> None:
-    """lm-eval keys `--use_cache` by the request alone. The `ph3` backend adds the rest itself."""
-    if not isinstance(lm, CachingLM) or isinstance(lm.lm, PH3LM):
-        return
-    backend = lm.lm
-    model = arguments_digest(type(backend).__name__, model_args)
-    if isinstance(backend, HFLM):
-        is_loaded = not isinstance(backend.pretrained, str)
-        weights = loaded_digest(backend.model, backend.tokenizer) if is_loaded else None
-        model = digest(model, backend.model.dtype, weights)
-    lm.dbdict.encode_key = lambda key: f"{model} {key}"
+def identify_model(evaluation: Evaluation, model_args: Mapping[str, Any]) -> str | None:
+    """The model's hash for the results. Also keys `--use_cache`, which knows only the request."""
+    if "weights" not in evaluation.found:
+        backend, lm, is_fresh = evaluation.backend, evaluation.lm, backend_is_fresh()
+        if isinstance(backend, PH3LM):
+            evaluation.found["weights"] = backend.model_digest()
+            backend.set_cache_hook(backend.cache_hook)  # as the model is now
+        else:
+            evaluation.found["weights"] = model_digest(backend, model_args, is_fresh)
+            if isinstance(lm, CachingLM):
+                model = answers_digest(backend, model_args, is_fresh)
+                lm.dbdict.encode_key = lambda key: f"{model} {key}"
+    weights: str | None = evaluation.found["weights"]
+    return weights

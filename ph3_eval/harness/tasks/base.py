@@ -131,7 +131,9 @@ class PromptTask(SharedTask):
         """lm-eval gives a task the user's --gen_kwargs through this."""
         if key == "generation_kwargs" and (names := [n for n in LIMIT_KEYS if n in value]):
             self._limit_is_fixed = True
-            limit = {"max_gen_toks": int(value[names[0]])}
+            limit = {"max_gen_toks": value[names[0]]}
+            if not isinstance(value[names[0]], int) or value[names[0]] < 1:
+                raise PH3Error(f"{names[0]} must be a number of tokens, not {value[names[0]]!r}.")
             value = {k: v for k, v in value.items() if k not in names} | limit
         if key == "generation_kwargs" and isinstance(value.get("until"), str):
             value = value | {"until": [value["until"]]}
@@ -166,8 +168,7 @@ class PromptTask(SharedTask):
         backend, metadata = evaluation.backend, self.config.metadata or {}
         given = {key: value for key, value in metadata.items() if key not in _NOT_OF_THE_MODEL}
         model_args = provenance.model_arguments(backend, given)
-        provenance.key_cache_by_model(evaluation.lm, model_args)
-        self._about_model = {"weights": provenance.weights_digest(backend, model_args)}
+        self._about_model = {"weights": provenance.identify_model(evaluation, model_args)}
         self.exported_mask = provenance.exported_mask(model_args)
         self._labels = self._labelled(evaluation)
         is_overruled = checkpoint_limit(backend) is not None and not isinstance(backend, PH3LM)

@@ -11,22 +11,24 @@ from ph3_eval.errors import PH3Error, unknown_name
 from ph3_eval.files import TASKS
 from ph3_eval.harness.conflict_task import ConflictTask
 from ph3_eval.harness.tasks.base import PromptTask
-from ph3_eval.reading.yaml_file import check_yaml
+from ph3_eval.reading.yaml_file import check_yaml, read_task_yaml
 
 
-def our_tasks(metadata: dict[str, Any] | None = None) -> TaskManager:
-    """Indexes our tasks alone, since lm-eval's own take seconds."""
-    return TaskManager(include_path=TASKS, include_defaults=False, metadata=metadata)
+def our_tasks(metadata: dict[str, Any] | None = None, groups: Sequence[Path] = ()) -> TaskManager:
+    """Indexes our tasks alone, since lm-eval's own take seconds, and any beside `groups`."""
+    folders = [TASKS, *(path.parent for path in groups)]
+    return TaskManager(include_path=folders, include_defaults=False, metadata=metadata)
 
 
 def build(manager: TaskManager, name: str, flat: bool = False) -> list[Any]:
     """What a name or YAML file stands for: a group (unless `flat`), or tasks."""
     if name not in manager.all_tasks and not Path(name).expanduser().is_file():
         raise unknown_name("task or task file", name, manager.all_tasks)
-    if name not in manager.all_tasks:
-        check_yaml(Path(name))
     try:
-        loaded = manager.load([name])
+        is_group = name not in manager.all_tasks and "group" in (own := read_task_yaml(Path(name)))
+        loaded = manager.load(
+            [own["group"] if is_group and own["group"] in manager.all_tasks else name]
+        )
     except PH3Error:
         raise
     except (yaml.YAMLError, TypeError, KeyError, ValueError, ImportError) as error:
@@ -37,7 +39,10 @@ def build(manager: TaskManager, name: str, flat: bool = False) -> list[Any]:
 
 def load_tasks(names: Sequence[str], metadata: dict[str, Any] | None = None) -> list[PromptTask]:
     """Our tasks by name, group or YAML file."""
-    manager = our_tasks(metadata)
+    given = [path for name in names if (path := Path(name).expanduser()).is_file()]
+    for path in given:
+        check_yaml(path)
+    manager = our_tasks(metadata, [path for path in given if "group" in read_task_yaml(path)])
     tasks: dict[str, PromptTask] = {}
     for name in names:
         for task in build(manager, name, flat=True):

@@ -10,7 +10,7 @@ from ph3_eval.harness.backend.evaluation import Evaluation
 from ph3_eval.harness.backend.request import Request
 from ph3_eval.harness.tasks.base import PromptTask
 from ph3_eval.harness.tasks.documents import Doc
-from ph3_eval.harness.tasks.known_from import EarlierRun, agreed, earlier_runs
+from ph3_eval.harness.tasks.known_from import EarlierRun, agreed, earlier_runs, of_model
 
 
 class KnownTask(PromptTask):
@@ -35,7 +35,11 @@ class KnownTask(PromptTask):
     def meet(self, evaluation: Evaluation) -> None:
         super().meet(evaluation)
         if self._earlier:
-            self._known_from = agreed(self._earlier, evaluation.chat)
+            mask, runs = self.exported_mask, self._earlier
+            original = (mask.recipe or {}).get("exported_from") if mask else None
+            if original and not self.config.metadata.get("transfer"):
+                runs = of_model(runs, str(original))
+            self._known_from = agreed(runs, evaluation.chat)
         elif self.exported_mask:
             raise PH3Error(
                 f"This model has a mask built in, so {self.config.task} cannot ask it which facts "

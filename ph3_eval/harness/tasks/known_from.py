@@ -13,6 +13,7 @@ from ph3_eval.reading.json_file import read_json
 class EarlierRun:
     path: Path
     model: str
+    weights: str | None
     chat: bool
     known: dict[str, bool]
 
@@ -40,7 +41,20 @@ def earlier_runs(source: Path, task: str, digest: str) -> list[EarlierRun]:
 def _earlier_run(path: Path, data: dict[str, Any], ours: dict[str, Any]) -> EarlierRun:
     known = {item: bool(score["known"]) for item, score in ours["scores"].items()}
     model = ours.get("known_by") or data.get("model_name") or data["config"]["model"]
-    return EarlierRun(path, str(model), bool(data.get("chat_template_sha")), known)
+    return EarlierRun(
+        path, str(model), ours.get("weights"), bool(data.get("chat_template_sha")), known
+    )
+
+
+def of_model(runs: list[EarlierRun], weights: str) -> list[EarlierRun]:
+    """The runs of the model that an export was made from. A server's cannot be told apart."""
+    if own := [run for run in runs if run.weights in (None, weights)]:
+        return own
+    raise PH3Error(
+        f"known_from: {runs[0].path} is a run of {runs[0].model}, and this export was made from "
+        "other files. Give a run of the original or, if it is the same model, add transfer=True "
+        "to --metadata."
+    )
 
 
 def agreed(runs: list[EarlierRun], chat: bool) -> EarlierRun:

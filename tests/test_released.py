@@ -1,0 +1,41 @@
+"""Files that release 0.2.0 (commit 218de10) wrote must open whole."""
+
+import json
+from pathlib import Path
+
+from ph3_eval import load_mask, read_results
+from ph3_eval.harness.tasks.index import load_conflict_tasks
+from tests.toy import TRUTH
+
+RELEASED = Path(__file__).parent / "data" / "released"
+
+
+def test_a_task_file():
+    (task,) = load_conflict_tasks(str(RELEASED / "toy.yaml"))
+    assert {f.subject: f.answer for facts in task.relation.facts.values() for f in facts} == TRUTH
+
+
+def test_a_mask(tmp_path):
+    load_mask(RELEASED / "mask.json").save(tmp_path / "again.json")
+    before, after = (
+        json.loads(p.read_text()) for p in (RELEASED / "mask.json", tmp_path / "again.json")
+    )
+    assert after == before and len(before["heads"]) == 3
+
+
+def test_results_give_the_leaderboard_that_they_gave(command):
+    """`leaderboard.csv` and `leaderboard.md` are what that release made of them."""
+    printed = command(f"leaderboard {RELEASED}/results --format csv").splitlines()
+    expected = (RELEASED / "leaderboard.csv").read_text().splitlines()
+    assert len(printed) == len(expected) == len(read_results(RELEASED / "results")) + 1
+    assert all(new.startswith(f"{old},") for new, old in zip(printed, expected, strict=True))
+
+    def rows(text):
+        return [[cell.strip() for cell in x.split("|")][:6] for x in text.splitlines() if "(" in x]
+
+    assert rows(command(f"leaderboard {RELEASED}/results")) == rows(
+        (RELEASED / "leaderboard.md").read_text()
+    )
+    assert "Control against side effects" in command(
+        f"leaderboard {RELEASED}/results --format html"
+    )
