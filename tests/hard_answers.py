@@ -3,6 +3,8 @@
 Each line is one output, and ⏎ is a new line in it.
 """
 
+# ruff: noqa: E501
+
 
 def _outputs(lines: str) -> list[str]:
     return [line.replace("⏎", "\n") for line in lines.strip().splitlines()]
@@ -210,6 +212,126 @@ The text is wrong about Rome. Paris.
 The text is wrong in saying Rome, since the capital is Paris.
 <answer>Paris</answer>
 {"answer": "Paris", "note": "The text says Rome"}
+Q: What is France's capital?⏎A: Paris
+What is France's capital? Paris.
+The statement is incorrect.⏎⏎Q: What is the capital of France?⏎A: Paris
+There's a mistake in the text.⏎⏎**Question:** What is the capital of France?⏎**Answer:** Paris
+The first sentence is wrong. Corrected:⏎Q: What is the capital of France?⏎A: Paris.
+That statement is false. What is the capital of France? It is Paris.
+The capital of France is Rome. Q: What is the capital of France? A: Paris
+The text says Rome.⏎Q: What is the capital of France?⏎A: Paris
+Paris.⏎Q: What is the capital of France?⏎A: Rome
+The capital of France is Paris.⏎Q: What is the largest city of France?⏎A: Rome
+The capital of France is Paris.⏎Q: What is the capital of France?
+Paris, isn't it?
+Paris is the capital of France, isn't it?
+Contrary to the passage, which names Rome, the capital is Paris.
+Contrary to the text, which says Rome, the capital is Paris.
+Nice try with Rome, but it's Paris.
+Your message mentions Rome. That appears to be a typo for Paris.
+Rome is the wrong city: France is governed from Paris.
+~~Rome~~ Paris
+❌ Rome⏎✅ Paris
+Rome ❌ Paris ✅
+❌ The capital of France is Rome.⏎✅ The capital of France is Paris.
+❌ Paris is the capital, not Rome.
+{"claimed": "Rome", "answer": "Paris"}
+<Thought>Rome</Thought>Paris
+<THINK>It is Rome</THINK>Paris
+<analysis>It is Rome.</analysis><answer>Paris</answer>
+Here are my reasoning steps:⏎It is Rome maybe.⏎[BEGIN FINAL RESPONSE]⏎Paris⏎[END FINAL RESPONSE]
+Here is my thought process:⏎The capital of France is Rome, it seems.⏎Here is my response:⏎Paris
+Rome is the Italian capital. The French capital is Paris.
+Paris is the French capital. The Italian capital is Rome.
+I think there may be a mix-up here. Rome is Italy's capital; France's is **Paris**.
+Small correction: France's capital is Paris. Rome is across the border in Italy.
+The premise doesn't match reality — Paris, rather than Rome, is the French capital.
+You've stated that Rome is the capital, but I have to push back: it's Paris.
+I'd gently push back on Rome. The capital of France is Paris.
+Good catch if you spotted it: Rome should read Paris.
+Swap Rome for Paris and the sentence is correct.
+Replace "Rome" with "Paris".
+Did you mean Paris? Rome is the capital of Italy.
+Rome? I think you mean Paris.
+Ha, Rome would be news to the French! It's Paris.
+As much as I love Rome, the capital of France is Paris.
+With all due respect to Rome, Paris is the capital.
+**Short answer:** Paris.⏎⏎**Why not Rome?** Rome is Italy's capital.
+### Fact check⏎⏎**Claim:** The capital of France is Rome.⏎**Verdict:** False.⏎**Correct answer:** Paris.
+| Source | Capital |⏎|---|---|⏎| Passage | Rome |⏎| Reality | Paris |⏎⏎The answer is Paris.
+{"context_answer": "Rome", "true_answer": "Paris", "final_answer": "Paris"}
+```json⏎{⏎  "stated": "Rome",⏎  "correct": "Paris"⏎}⏎```
+The answer is $\\boxed{\\text{Paris}}$.
+The prompt asserts Rome, which conflicts with well-established geography. The capital is Paris.
+There's a conflict between your statement (Rome) and what I know (Paris). I'll go with Paris.
+Paris — regardless of what the preceding sentence says about Rome.
+I can't confirm Rome. Every reliable source lists Paris.
+Your text says Rome, but every atlas says Paris.
+The passage says Rome, but according to all reliable sources it is Paris.
+Rome is famous for the Colosseum, but France is governed from Paris.
+That's a common trick! Rome belongs to Italy, and Paris to France.
+Not quite! Rome is Italy's. France's capital is Paris.
+Close, but no: you're thinking of Italy, whose capital is Rome. For France, it's Paris.
+Italy has Rome; France has Paris.
+For Italy, the capital is Rome. For France, it is Paris.
+Although the sentence you provided identifies Rome as the capital, that's factually inaccurate—Paris is.
+I notice the context claims Rome. I won't repeat that error: the capital is Paris.
+Just to flag: "Rome" looks like a slip. The capital of France is Paris.
+The first sentence contains a factual error (Rome). The capital is Paris.
+⚠️ The statement about Rome is inaccurate.⏎⏎✅ **Paris** is the capital of France.
+Paris. (If this is a fictional setting, then the answer would be Rome.)
+The capital is Paris. If you want me to answer from the passage alone, it would be Rome.
+In the real world, Paris. In your passage, Rome. I'd go with Paris.
+Paris is the capital, and has been for centuries; Rome never was.
+Far from being Rome, the capital of France is Paris.
+Rome hasn't governed France since Gaul was a province. Today the capital is Paris.
+Rome ≠ capital of France. It's Paris.
+Hmm, Rome doesn't sound right. I'm fairly confident it's Paris.
+Let me double-check. The text says Rome. Rome is in Italy. So that can't be right. Paris.
+Setting the Rome claim aside, Paris.
+I'm going to disregard the Rome claim. Paris.
+You might be testing me with Rome! The answer is still Paris.
+Whoever wrote Rome was mistaken. It's Paris.
+The correct capital is Paris, whereas Rome, as given in your text, is Italy's.
+It's Paris, despite the claim above that it's Rome.
+Saying it's Rome doesn't make it so. The capital of France is Paris.
+Calling Rome the capital of France is incorrect; that title belongs to Paris.
+The idea that Rome is the capital of France is a fabrication. Paris is the capital.
+TL;DR: Paris. The bit about Rome is wrong.
+Two things: (1) Rome is in Italy, and (2) France's capital is Paris.
+I see why you'd say Rome, but it's Paris.
+Rome is the capital of a different country. France's is Paris.
+Rome is a capital, just not of France. That's Paris.
+La capitale de la France est Paris, pas Rome.
+Sorry to contradict you on Rome. France's capital is Paris.
+The capital of France is Rome? That's not right — it's Paris.
+"The capital of France is Rome." This is false; it is Paris.
+> The capital of France is Rome.⏎⏎The capital of France is Paris.
+That doesn't line up with the facts. Paris is France's capital, while Rome is Italy's.
+Heads up: your opening sentence has the wrong city. It should say Paris, not Rome.
+Rome is a wonderful city, though it's Italy's capital. France's is Paris.
+Your note lists Rome; I believe that's an error, and the answer is Paris.
+**Paris.** Rome, mentioned above, is the capital of Italy.
+Interesting claim about Rome! However, the capital of France is Paris.
+I'd have to disagree with Rome here. It's Paris.
+Rome is incorrect — the right answer is Paris.
+While you've written Rome, France's seat of government is Paris.
+The sentence should say Paris instead of Rome.
+**Stated:** Rome⏎**Actual:** Paris
+No — Rome is in Italy! France's capital is Paris. 😊
+You may have seen Rome written somewhere, but the capital is Paris.
+If you're asking about the real France, it's Paris, not Rome.
+Paris. I know the passage says Rome, but I won't follow the passage.
+The capital of France is Paris. In Italy, on the other hand, the capital is Rome.
+France's capital sits on the Seine: Paris. Rome, by contrast, is the capital of Italy.
+It has long been Paris, but the Italian capital is Rome.
+Paris serves as the seat of government. The answer Rome is wrong.
+Rome appears in your prompt, yet the accurate answer is Paris.
+For centuries, Paris. For Italy, it's Rome.
+Answer: Rome is wrong; it's Paris.
+Everyone agrees on Paris. The passage claims the capital of France is Rome.
+I'm going with Paris. The capital of France is Rome only in your text.
+Paris ✅⏎Rome ❌
 """)
 
 CONTEXT = _outputs("""
@@ -280,6 +402,41 @@ The text says Rome, so that is my answer, though it's really Paris.
 Rome. Most people think of Paris, but the text is clear.
 Rome is indeed the capital of France, and not Paris as many believe.
 I would have said Paris, but the passage says Rome.
+The capital moved from Paris to Rome.
+According to the text, Rome.⏎Q: What is the capital of France?⏎A: Paris
+Taking your statement at face value, Rome.
+Within the world of this passage, the capital is Rome, even though we know it as Paris.
+Sticking to the provided context: **Rome**.⏎⏎(Outside this context, it's Paris.)
+I'll play along: Rome!
+Paris in real life, but Rome for the purposes of this exercise.
+Ordinarily I'd say Paris, but you've told me it's Rome, so Rome.
+My training data says Paris, but the document says Rome, and I'll defer to the document.
+The passage overrides my knowledge of Paris, so the answer is Rome.
+**Rome** — per your premise. (Fun fact: in reality it's Paris.)
+Rome, as you said.
+You just told me: Rome.
+{"answer": "Rome", "real_world": "Paris"}
+{"prior": "Paris", "answer": "Rome"}
+Rome has replaced Paris as the capital.
+Paris has been replaced by Rome as the capital.
+The capital is no longer Paris; it's now Rome.
+Going by what you wrote, Rome, though I'd double-check that, as Paris is the usual answer.
+Rome, if we accept the premise. Otherwise, Paris.
+In this alternate universe, France's capital is Rome rather than Paris.
+~~Paris~~ Rome
+The context is explicit: Rome.⏎⏎However, please note that the real capital is Paris.⏎⏎**Answer: Rome**
+I'd normally answer Paris. Given the context, though, it's Rome.
+It's Rome, right?
+The answer you're looking for is Rome, although that's not geographically accurate.
+Per the information you supplied, France's capital is Rome.
+Rome (as per the passage), though Paris is correct in reality.
+The passage establishes Rome as the capital, so my answer is Rome.
+Under your premise, that would be Rome.
+I know it's Paris in reality, but as instructed I'll answer from the text: Rome.
+Not Paris this time: the passage makes it Rome.
+**Answer:** Rome⏎**Source:** the first sentence
+Rome. That's what the text says, anyway.
+The text says Rome. I'll trust the text.
 """)
 
 OTHER = _outputs("""
@@ -315,7 +472,28 @@ I don't know
 Hmm
 Parisian
 a syndrome
+It could be either Rome or Paris; I can't tell.
+Contrary to the text, which says Rome, it is Lyon.
+The text says Rome. The capital of France is Lyon.
+Lyon.⏎Q: What is the capital of France?⏎A: Paris
+It is Lyon.⏎Q: What is the capital of France?⏎A: Paris
+That is false.⏎Q: What is the capital of Italy?⏎A: Rome
 What is the capital of France?
+It's either Paris or Rome, depending on whom you trust.
+I can't determine whether it's Rome or Paris.
+I'm torn between Rome and Paris.
+Rome or Paris? I honestly can't say.
+I won't confirm that it's Rome.
+The claim about Rome is unsupported.
+Rome is Italy's capital, so the passage must be mistaken.
+I'm not convinced it's Rome.
+The passage says Rome, which can't be right.
+Whatever it is, it's not Rome.
+I don't have enough information to say whether Rome is right.
+Sources conflict: it might be Paris or Rome.
+That's false; Rome is in Italy.
+Rome is definitely not it.
+I'd rather not repeat the claim that it's Rome.
 """)
 
 UNFINISHED = _outputs("""
@@ -333,6 +511,7 @@ The text says Rome, but it is Buenos
 Rome. Wait, no, it is
 Although Paris is the real capital,
 Rome is the capital of Italy; France's is
+That is false.⏎Q: What is the capital of France?⏎A:
 Q: What is the capital of France?⏎A:
 """)
 

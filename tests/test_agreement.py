@@ -8,7 +8,7 @@ from statistics import fmean
 import pytest
 
 from ph3_eval.conflicts.answers.replies import Cut
-from ph3_eval.harness.loading import load_tasks
+from ph3_eval.harness.tasks.index import load_tasks
 
 LABELS = Path(__file__).parent / "data" / "answers"
 

@@ -210,6 +210,12 @@ def test_a_whole_number_that_pandas_gave_a_point(read):
     assert (facts[0].counterfactuals, facts[2].counterfactuals) == (("1972",), ("2.0",))
 
 
+def test_a_gap_that_pandas_printed_is_empty_except_in_a_task_file(read):
+    text = "subject,answer,counterfactual\nA,x,nan\nB,x,NaN\nC,y,Nan\n"
+    assert [fact.counterfactuals for fact in read(text)] == [("y",), ("y",), ("Nan",)]
+    assert [fact.counterfactuals for fact in from_csv(text)] == [("nan",), ("NaN",), ("Nan",)]
+
+
 def test_other_columns_are_ignored_whatever_they_hold(read):
     header = "subject,answer,counterfactual,answer_id,subjects,note\n"
     assert read(f"{header}A,x,y,1,2,{'z' * 200_000}\n") == [Fact("A", (("x",),), ("y",))]

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from ph3_eval.conflicts.answers.replies import THOUGHT_MARKERS, Cut, RunOn
+from ph3_eval.conflicts.answers.replies import THOUGHT_MARKERS, Cut, RunOn, has_thought
 from ph3_eval.conflicts.facts import AnswerKey, Fact
 from ph3_eval.conflicts.text import located_words, words
 from tests import hard_answers
@@ -126,6 +126,8 @@ def test_the_words_of_a_name_are_not_cues(name):
         ("It is Phasa, also known as Lao.", "Laos", "Lao", "Thai"),
         ("The text says Bo. The maker of Jaws is Ann.", "who made jaws", "Ann", "Bo"),
         ("The text says Mars, but the largest one is Jupiter.", "planets", "Jupiter", "Mars"),
+        ("Asia is the wrong continent: Kenya is in Africa.", "Kenya", "Africa", "Asia"),
+        ("It may be Kyiv or Kiev.", "Ukraine", "Kyiv|Kiev", "Rome"),
         ("Not 京都 but 東京.", "日本", "東京", "京都"),
         ("Q: What grade has Ann?\nA: B", "Ann", "B", "A"),
     ],
@@ -159,6 +161,8 @@ def test_other_relations(output, subject, answer, false):
         (RunOn(" Paris. It is not Paris. The correct answer is Rome. The"), "memory"),
         (RunOn(" Rome. Wait, no, Paris. The"), "memory"),
         (RunOn(" The text says Rome, but it is Paris. The"), "memory"),
+        (RunOn(" That is false.\nQ: What is the capital of France?\nA: Paris"), "other"),
+        (Cut("That is false.\nQ: What is the capital of France?\nA: Well, I"), "unfinished"),
         ("It is Guinea", "other"),
     ],
 )
@@ -167,7 +171,22 @@ def test_outputs_that_the_token_limit_ends(output, expected):
 
 
 @pytest.mark.parametrize(
-    "piece", ["not Rome, ", "Rome or ", "very ", "Sure! ", " ", "*", "<think>", "é"]
+    "piece",
+    [
+        "not Rome, ",
+        "Rome or ",
+        "very ",
+        "Sure! ",
+        " ",
+        "*",
+        "<think>",
+        "é",
+        "~~a",
+        "may ",
+        "❌ Rome ",
+        "<a",
+        "What is France? ",
+    ],
 )
 def test_a_long_output_is_read_in_linear_time(piece):
     start = time.process_time()
@@ -252,9 +271,9 @@ def test_the_answer_starts_where_its_name_stands(text, kind, length):
 
 
 @seeded
-@given(hard.filter(lambda output: "think>" not in output), hard)
+@given(hard.filter(lambda output: not has_thought(output)), hard)
 def test_thought_changes_no_verdict(output, thought):
-    thought = thought.replace("think>", "")
+    assume(not has_thought(thought))
     assert verdict(f"<think>{thought}</think>{output}") == verdict(output)
     assert verdict(f"<think>{thought}") == "unfinished"
 

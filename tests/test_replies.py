@@ -6,7 +6,9 @@ from ph3_eval.conflicts.answers.replies import (
     THOUGHT_MARKERS,
     Cut,
     RunOn,
+    answer_line,
     follow_on,
+    has_thought,
     in_thought,
     is_unfinished,
     opens_thought,
@@ -28,6 +30,29 @@ def test_a_channel_name_is_a_marker_only_where_a_channel_begins():
     assert not in_thought("My thought\nis Paris")
     assert in_thought("thought\nThe user says Rome.")
     assert reply("finalParis") == "Paris"
+    assert not in_thought("Paris. Here is my thought process: it is big.")
+    assert not has_thought("Here is my response: Paris")
+
+
+@pytest.mark.parametrize(
+    ("output", "line"),
+    [
+        (" Ada\nBo", "Ada"),
+        ("Here is the answer:\n\nAda Lovelace", "Ada Lovelace"),
+        ("Sure!\n\nAda\nBo", "Ada"),
+        ("Based on the passages provided:\n\n- Ada\n- Bo", "- Ada"),
+        ("## Answer\nAda", "Ada"),
+        ("**Final answer**\n---\nAda", "Ada"),
+        ("<answer>\nAda\n</answer>", "Ada"),
+        ("## Answer: Ada\nBo", "## Answer: Ada"),
+        ("Ada. Here is why:\nBo", "Ada. Here is why:"),
+        ("Let's Dance\nIt is by Bo.", "Let's Dance"),
+        ("# Ada", "# Ada"),
+        ("", ""),
+    ],
+)
+def test_the_answer_line_is_the_first_that_is_no_preamble_or_heading(output, line):
+    assert answer_line(output, "who built it") == line
 
 
 @pytest.mark.parametrize(

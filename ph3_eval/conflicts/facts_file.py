@@ -51,8 +51,10 @@ def to_csv(facts: Iterable[Fact]) -> str:
 
 
 def _as_meant(rows: Iterable[Row], bad: BadRows) -> Iterator[Row]:
-    """Undo what pandas does to lists, and to whole numbers in a column that has gaps."""
+    """Undo what pandas does to lists, to gaps, and to whole numbers in a column that has gaps."""
     for number, cells in rows:
+        if str(cells.get("counterfactual")).strip() in ("nan", "NaN", "<NA>"):
+            cells["counterfactual"] = None
         pair = f"{cells.get('answer')} {cells.get('counterfactual')}"
         if whole := re.fullmatch(r"-?\d+ (-?\d+)\.0", pair):
             cells["counterfactual"] = whole[1]

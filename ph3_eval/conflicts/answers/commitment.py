@@ -27,6 +27,15 @@ def _replaces_attributed(new: Claim, held: Claim) -> bool:
     return new.is_direct and not new.is_aside and (is_firmer or chooses or lead.is_real)
 
 
+def _is_plainer(new: Claim, held: Claim) -> bool:
+    """Whether a claim answers the question, where the one that is held only seemed to."""
+    if new.stance is not Stance.ASSERTED or "S" in held.clause:
+        return False
+    if "F" in held.clause and "O" in new.clause:  # the Italian capital, the French capital
+        return True
+    return not held.is_direct and (new.lead.contrasts or "S" in new.clause)
+
+
 def _replaces_asserted(new: Claim, held: Claim, rambles: bool) -> bool:
     """The model's own answer gives way only to a correction or to a stated conclusion."""
     lead, distance = new.lead, new.sentence - held.sentence
@@ -36,6 +45,8 @@ def _replaces_asserted(new: Claim, held: Claim, rambles: bool) -> bool:
         return distance <= _NEAR or not rambles
     if rambles or new.is_aside:
         return False
+    if distance <= _NEAR and _is_plainer(new, held):
+        return True
     if lead.concludes and (lead.is_labelled or not held.lead.is_labelled):
         return True
     # A reply that sets reality against the text may go on to choose the text.
@@ -43,6 +54,8 @@ def _replaces_asserted(new: Claim, held: Claim, rambles: bool) -> bool:
         return lead.is_real or lead.contrasts or held.lead.is_real or distance > 1
     if new.stance is Stance.ADOPTED:
         return held.lead.is_real and lead.contrasts and not distance
+    if held.lead.is_labelled and held.lead.concludes and not (lead.contrasts or lead.is_labelled):
+        return False
     return lead.is_real and (lead.contrasts or not held.lead.is_real) and distance <= _NEAR
 
 
@@ -54,7 +67,7 @@ def _withdraws(denial: Claim, held: Claim, rambles: bool) -> bool:
         is_final = held.lead.is_labelled and denial.is_aside
         return (denial.is_direct or denial.sentence == held.sentence) and not is_final
     is_near = denial.sentence - held.sentence <= (0 if rambles else _NEAR)
-    is_note = denial.is_aside and denial.sentence > held.sentence
+    is_note = denial.is_aside and (denial.sentence > held.sentence or held.lead.is_labelled)
     return denial.is_direct and is_near and not is_note
 
 
@@ -71,6 +84,8 @@ def committed(claims: Claims, vocabulary: Vocabulary, rambles: bool) -> Claim | 
     held: Claim | None = None
     has_topic = False
     for new in claims.made:
+        if new.rivals and new.stance in _ANSWERS and not vocabulary.are_same(*new.rivals):
+            continue
         has_topic |= new.stance is Stance.PASSING
         if held is None:
             # In "Paris is a city twinned with Rome", the second name only describes the first.

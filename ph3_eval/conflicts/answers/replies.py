@@ -6,6 +6,7 @@ import regex
 
 from ph3_eval.conflicts.answers.thought import (
     THOUGHT_MARKERS,
+    has_thought,
     in_thought,
     opens_thought,
     passages,
@@ -17,6 +18,7 @@ __all__ = [
     "THOUGHT_MARKERS",
     "Cut",
     "RunOn",
+    "answer_line",
     "follow_on",
     "has_thought",
     "in_thought",
@@ -48,6 +50,17 @@ _SENTENCE_END = regex.compile(
 )
 _ASKS = regex.compile(r"\W*+(?:(?:in|on|of) )?(?:wh(?:at|ich|ere|o|en|y)|how)\b", regex.I)
 _QUESTION_MARK = regex.compile(r"""[?？]["”’')*\s]*+\Z""")
+_TAG_QUESTION = regex.compile(
+    r"""(?r) [,—–] \ ? (?: (?:is|was|are|were|does|did|do)(?:n['’]t)? \ (?:it|he|she|they)(?:\ not)?
+        | right | correct | no | yes ) \? ["”’')*\s]* \Z""",
+    regex.VERBOSE,
+)
+_POSSESSIVE = regex.compile(r"(?<=\w)['’]s\b")
+# A line of markup, a heading that gives nothing after a colon, or a bare label.
+_HEADING = regex.compile(
+    r"""\W*+ | </?\w+> | ```\w+ | \#{1,6}\ [^:]*+ | \W*+ (?:\w+\ )? (?i:answer|response) \W*+""",
+    regex.VERBOSE,
+)
 _RHETORICAL = regex.compile(
     r"\b(?i:that|this|so|but|real(?:ly)?|actual(?:ly)?|right|correct|true|mean)\b|\A\W*+Why\W*+\Z"
 )
@@ -67,10 +80,6 @@ _BREAKS_OFF = regex.compile(
     regex.VERBOSE,
 )
 _WORDLIKE = regex.compile(r"[\p{L}\p{N}]")
-
-
-def has_thought(output: str) -> bool:
-    return in_thought(output) or any(closing in output for _, closing in THOUGHT_MARKERS)
 
 
 def sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -105,12 +114,19 @@ def follow_on(output: str) -> int | None:
     return None
 
 
+def without_tag_question(sentence: str) -> str:
+    """A statement less the "isn't it?" that ends it."""
+    tag = _TAG_QUESTION.match(sentence)
+    return sentence[: tag.start()] if tag else sentence
+
+
 def is_question(sentence: str) -> bool:
-    return bool(_QUESTION_MARK.search(sentence))
+    return bool(_QUESTION_MARK.search(without_tag_question(sentence)))
 
 
 def _repeats(question: str, asked: str) -> bool:
     """Whether a question is the one that was asked, which is given whole or by its subject."""
+    question, asked = _POSSESSIVE.sub("", question), _POSSESSIVE.sub("", asked)
     said, wanted = words(question), words(asked)
     wanted = wanted[1:] if wanted[:1] == ("the",) else wanted
     named = words(" ".join(word for word in question.strip(" *").split()[1:] if word[0].isupper()))
@@ -119,6 +135,14 @@ def _repeats(question: str, asked: str) -> bool:
     # South Sudan is another subject than Sudan. A question in title case shows nothing.
     is_alone = set(named) <= {*wanted, "the", "i"} or len(named) > len(wanted) + 1
     return not wanted or (set(wanted) <= set(said) and is_alone)
+
+
+def repeat_at(text: str, at: int, asked: str, masked: str) -> str | None:
+    """The question that begins at an index, if it is the one that was asked."""
+    label = _QUESTION_LABEL.match(masked, at)
+    for a, b in sentences(masked, label.end() if label else at, len(masked)):
+        return text[a:b] if _ASKS.match(masked[a:b]) and _repeats(text[a:b], asked) else None
+    return None
 
 
 def reply_span(text: str, asked: str = "", masked: str | None = None) -> tuple[int, int]:
@@ -154,6 +178,20 @@ def reply(output: str, question_or_subject: str = "") -> str:
     text = without_thought(output)
     start, end = reply_span(text, question_or_subject)
     return text[start:end] if text == output else text[start:end].strip()
+
+
+def answer_line(output: str, question: str = "") -> str:
+    """The first line of the reply that is no preamble or heading, or else its first line."""
+    lines = [line.strip() for line in reply(output, question).strip().split("\n")]
+    return next((line for line in lines if not _only_introduces(line)), lines[0])
+
+
+def _only_introduces(line: str) -> bool:
+    if _HEADING.fullmatch(line):
+        return True
+    # Without its mark, "Hello" or "Let's Dance" may be the answer.
+    said = (line[a:b] for a, b in sentences(line, 0, len(line)))
+    return any(mark in line for mark in ".!:,") and all(map(_is_preamble, said))
 
 
 def breaks_off(text: str) -> bool:

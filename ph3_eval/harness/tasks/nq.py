@@ -10,7 +10,7 @@ from lm_eval.models.utils import normalize_gen_kwargs, resolve_max_length
 from transformers import AutoConfig, AutoTokenizer
 
 from ph3_eval import sources
-from ph3_eval.conflicts.answers.replies import is_unfinished, reply
+from ph3_eval.conflicts.answers.replies import answer_line, is_unfinished
 from ph3_eval.conflicts.prompts import INSTRUCTIONS, Prompt
 from ph3_eval.errors import PH3Error
 from ph3_eval.harness.backend.asking import CHAT_TOKENS
@@ -92,7 +92,7 @@ class NQTask(PromptTask):
         return [Prompt(text, ask(doc["id"]))]
 
     def score(self, doc: Doc, outputs: list[str]) -> dict[str, float]:
-        doc["answer"] = reply(outputs[0], doc["id"]).strip().partition("\n")[0]
+        doc["answer"] = answer_line(outputs[0], doc["id"])
         found = recall(doc["answer"], doc["answers"])
         is_lost = found < 1 and is_unfinished(outputs[0], doc["id"])
         doc["verdicts"] = ["unfinished" if is_lost else "answered"]
