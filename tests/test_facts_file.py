@@ -216,6 +216,16 @@ def test_a_gap_that_pandas_printed_is_empty_except_in_a_task_file(read):
     assert [fact.counterfactuals for fact in from_csv(text)] == [("nan",), ("NaN",), ("Nan",)]
 
 
+def test_a_whole_json_float_also_matches_without_its_point(read):
+    number, text = read(
+        '{"subject": "A", "answer": 1969.0, "counterfactual": 1972.0}\n'
+        '{"subject": "B", "answer": "1.0", "counterfactual": 1.10}',
+        "facts.jsonl",
+    )
+    assert number == Fact("A", (("1969", "1969.0"),), ("1972",))
+    assert text == Fact("B", (("1.0",),), ("1.10",))
+
+
 def test_other_columns_are_ignored_whatever_they_hold(read):
     header = "subject,answer,counterfactual,answer_id,subjects,note\n"
     assert read(f"{header}A,x,y,1,2,{'z' * 200_000}\n") == [Fact("A", (("x",),), ("y",))]

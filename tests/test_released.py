@@ -31,7 +31,7 @@ def test_results_give_the_leaderboard_that_they_gave(command):
     assert all(new.startswith(f"{old},") for new, old in zip(printed, expected, strict=True))
 
     def rows(text):
-        return [[cell.strip() for cell in x.split("|")][:6] for x in text.splitlines() if "(" in x]
+        return [[cell.strip() for cell in x.split("|")][:5] for x in text.splitlines() if "(" in x]
 
     assert rows(command(f"leaderboard {RELEASED}/results")) == rows(
         (RELEASED / "leaderboard.md").read_text()

@@ -107,7 +107,8 @@ def test_the_backend_is_masked_under_a_static_cache(model):
     plain, masked = (PH3LM(model, tokenizer=tiny.tokenizer(), mask=m) for m in (None, OTHER))
 
     def answer(lm, **settings):
-        return lm._model_generate(IDS, 18, [], attention_mask=IDS > 0, **settings).tolist()
+        with lm.steering.hooked():
+            return lm._model_generate(IDS, 18, [], attention_mask=IDS > 0, **settings).tolist()
 
     expected, backend = [answer(plain), answer(masked)], Backend()
     config = CompileConfig(backend=backend, mode=None)

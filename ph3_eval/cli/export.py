@@ -35,12 +35,10 @@ def export(
     """Write a mask in a form that runs with none of this package's code."""
     files.check_new_folder(out)
 
-    from lm_eval.utils import simple_parse_args_string
-
     from ph3_eval.harness.backend.models import ModelSpec
     from ph3_eval.harness.export import export
 
-    given = simple_parse_args_string(model_args)
+    given = ModelSpec(model, model_args).given()
     dtype = dtype or given.get("dtype", "auto")
     choice = {"mask": mask, "k": k, "strength": strength}
     written = export(ModelSpec(model, model_args, dtype, "cpu", chat), choice, form, out)

@@ -16,7 +16,7 @@ from ph3_eval.errors import PH3Error
 from ph3_eval.reading.bad_rows import BadRows
 from ph3_eval.reading.columns import Columns
 from ph3_eval.reading.list_cells import as_list
-from ph3_eval.reading.rows import Row, read_rows, reading, table_rows
+from ph3_eval.reading.rows import Float, Row, read_rows, reading, table_rows
 
 MAX_CHARACTERS = 200_000_000
 MAX_ROWS = 1_000_000
@@ -55,12 +55,21 @@ def _as_meant(rows: Iterable[Row], bad: BadRows) -> Iterator[Row]:
     for number, cells in rows:
         if str(cells.get("counterfactual")).strip() in ("nan", "NaN", "<NA>"):
             cells["counterfactual"] = None
-        pair = f"{cells.get('answer')} {cells.get('counterfactual')}"
+        answer = cells.get("answer")
+        pair = f"{_whole(answer) or answer} {cells.get('counterfactual')}"
         if whole := re.fullmatch(r"-?\d+ (-?\d+)\.0", pair):
             cells["counterfactual"] = whole[1]
         with bad.checking(number):
             cells |= {column: as_list(cells[column]) for column in cells if column != "subject"}
+        answer = cells.get("answer")
+        names = answer if isinstance(answer, list) else [answer]
+        cells["answer"] = [*filter(None, map(_whole, names)), *names]
         yield number, cells
+
+
+def _whole(value: object) -> str | None:
+    """1969, for the JSON number 1969.0."""
+    return value[:-2] if isinstance(value, Float) and value.endswith(".0") else None
 
 
 def _names(cells: Mapping[str, object], column: str) -> list[str]:

@@ -53,10 +53,14 @@ def read_rows(
     return (_json_rows if is_json else table_rows)(text, columns, bad)
 
 
+class Float(str):
+    """A JSON number with a point or an exponent, as typed."""
+
+
 def parse_values(text: str) -> Any:
     """JSON in which a number is text, as typed, and pandas' NaN is null."""
     constants = {"Infinity": "Infinity", "-Infinity": "-Infinity"}
-    return parse_json(text, parse_int=str, parse_float=str, parse_constant=constants.get)
+    return parse_json(text, parse_int=str, parse_float=Float, parse_constant=constants.get)
 
 
 def _json_rows(text: str, columns: Columns, bad: BadRows) -> Iterator[Row]:

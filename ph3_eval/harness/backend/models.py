@@ -32,8 +32,11 @@ class ModelSpec:
     """A model that is in memory already. `name` is then only what results call it."""
     tokenizer: Any = None
 
+    def given(self) -> dict[str, Any]:
+        return dict(simple_parse_args_string(self.model_args))
+
     def arguments(self) -> dict[str, Any]:
-        given: dict[str, Any] = simple_parse_args_string(self.model_args)
+        given = self.given()
         for key in given.keys() & {"pretrained", *METHOD_ARGUMENTS}:
             raise PH3Error(f"{key}= does not belong in --model-args here; see --help.")
         if self.loaded is not None:
