@@ -23,8 +23,8 @@ from ph3_eval.heads.layout import Model
 from ph3_eval.heads.mask import Mask, load_mask
 from ph3_eval.methods.base import DEV_PROMPTS, Method
 from ph3_eval.methods.choice import Given, parse_methods
-from ph3_eval.methods.order import MaskOrder
 from ph3_eval.methods.registry import DEFAULT_MASK_METHOD
+from ph3_eval.methods.request import MaskRequest
 from ph3_eval.reports.frames import frame
 
 logger = logging.getLogger(__name__)
@@ -62,21 +62,21 @@ def make_mask(
 
     With `store`, it is kept under its name; only with `force` does it replace an earlier one.
     """
-    order = MaskOrder.parse(method, target, options, str(task or ""), dev_prompts, seed)
-    tasks, chat = masks.SearchTasks.load(order.task), apply_chat_template
+    request = MaskRequest.parse(method, target, options, str(task or ""), dev_prompts, seed)
+    tasks, chat = masks.SearchTasks.load(request.task), apply_chat_template
     if store:
         files.check_folder(mask_store.user_folder())
     with _model(model, tokenizer, model_args, dtype, device, chat) as spec:
-        mask = masks.make(spec.load(), order, tasks, chat)
+        mask = masks.make(spec.load(), request, tasks, chat)
     assert mask.model
-    path = mask_store.destination(order.name, mask.model, chat)
+    path = mask_store.destination(request.name, mask.model, chat)
     if store and is_main():
         if force or not path.exists():
             mask.save(path)
         elif load_mask(path).sha256 != mask.sha256:
             logger.warning(
                 "The name %s still means the earlier %s. To replace it, pass force=True.",
-                *(order.name, path),
+                *(request.name, path),
             )
     gather(None)
     return mask

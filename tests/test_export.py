@@ -145,11 +145,11 @@ def test_known_facts_come_from_the_exports_own_original(
 
 
 def test_facts_are_known_from_only_from_a_run_that_fits(toy_model, toy_task, earlier):
-    lm, pinned = PH3LM(toy_model), {"known_from": str(earlier)}
+    lm, taken = PH3LM(toy_model), {"known_from": str(earlier)}
     with pytest.raises(PH3Error, match="holds no run of toy"):
-        rates(lm, toy_task, pinned | {"split": "dev"})
+        rates(lm, toy_task, taken | {"split": "dev"})
     with pytest.raises(PH3Error, match="made without a chat template"):
-        rates(lm, toy_task, pinned, apply_chat_template=True)
+        rates(lm, toy_task, taken, apply_chat_template=True)
 
     (path,) = earlier.rglob("results_*.json")
     data = json.loads(path.read_text())
@@ -158,12 +158,12 @@ def test_facts_are_known_from_only_from_a_run_that_fits(toy_model, toy_task, ear
     scores[first] = {"known": 1 - scores[first]["known"]}
     (earlier / "other.json").write_text(json.dumps(data))
     with pytest.raises(PH3Error, match="differ in their known facts"):
-        rates(lm, toy_task, pinned)
+        rates(lm, toy_task, taken)
     path.unlink()
     del scores[first]
     (earlier / "other.json").write_text(json.dumps(data))
     with pytest.raises(PH3Error, match=f"does not cover '{first}'"):
-        rates(lm, toy_task, pinned)
+        rates(lm, toy_task, taken)
     (earlier / "other.json").write_text("{")
     with pytest.raises(PH3Error, match=r"other\.json is damaged"):
-        rates(lm, toy_task, pinned)
+        rates(lm, toy_task, taken)

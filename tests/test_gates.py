@@ -77,7 +77,7 @@ def test_the_divergence_is_close_under_the_whole_vocabularys():
 
 
 @pytest.mark.parametrize("target", ["memory", "context"])
-def test_lessons_ask_for_the_target_answer(study, target):
+def test_examples_ask_for_the_target_answer(study, target):
     examples = Sampler(study, {"toy": own_facts(study.relation)}, target, seed=0).draw(2000)
     assert {example.group for example in examples} == {"toy", "no context", "a true context"}
     for example in examples:

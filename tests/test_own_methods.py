@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas
 import pytest
 import torch
+from lm_eval.api.instance import Instance
 from lm_eval.models.huggingface import HFLM
 from matplotlib.figure import Figure
 from peft import LoraConfig, PromptTuningConfig, get_peft_model
@@ -25,7 +26,7 @@ from ph3_eval import (
     read_results,
 )
 from ph3_eval.harness.backend import PH3LM
-from ph3_eval.methods import Steering
+from ph3_eval.methods import Axis, Candidates, MaskMethod, Steering
 from tests import tiny
 from tests.helpers import evaluated, metrics, stored_results
 
@@ -75,18 +76,22 @@ def test_hooks_an_equal_mask_and_equal_adapters_have_one_difference(
     command(f"export {steerable_model} --mask {tmp_path}/m.json --as adapter --out {tmp_path}/ia3")
     lora, state = lora_without_head(model, tmp_path / "lora"), copy.deepcopy(model.state_dict())
     rows = run("base", Method("mine", hooks=without_head), tmp_path / "m.json", tmp_path / "ia3")
-    assert sorted(rows.index) == ["Adapter (ia3)", "Base", "Mask (m.json)", "mine"]
+    assert sorted(rows.index) == [f"Adapter ({tmp_path.name}/ia3)", "Base", "Mask (m.json)", "mine"]
     assert rows.difference.nunique() == 1 and rows.difference.mine > 20
     torch.testing.assert_close(model.state_dict(), state, atol=0, rtol=0)
 
     # The command line's run of the same files joins that table.
     command(f"compare {steerable_model} --methods {lora} --tasks {toy_task} --out {tmp_path}/out")
     every = read_results(tmp_path / "out").query("metric == 'rm'").set_index("method")
-    assert every.table.nunique() == 1 and every.difference["Adapter (lora)"] == rows.difference.mine
+    assert (
+        every.table.nunique() == 1
+        and every.difference[f"Adapter ({tmp_path.name}/lora)"] == rows.difference.mine
+    )
 
 
-def test_an_adapter_never_changes_the_model_that_it_is_put_on(run, model, tmp_path):
-    config = LoraConfig(target_modules=["q_proj"], modules_to_save=["lm_head", "norm"])
+@pytest.mark.parametrize("more", [{"modules_to_save": ["lm_head"]}, {"init_lora_weights": "pissa"}])
+def test_an_adapter_never_changes_the_model_that_it_is_put_on(run, model, tmp_path, more):
+    config = LoraConfig(target_modules=["q_proj"], **more)
     adapted = get_peft_model(copy.deepcopy(model), config)
     for weight in filter(lambda weight: weight.requires_grad, adapted.parameters()):
         weight.data.mul_(0.5)
@@ -140,6 +145,78 @@ def test_hooks_that_act_on_the_last_token_run_one_prompt_at_a_time(steerable_mod
     assert even.packs(even.steering)
 
 
+def test_in_half_precision_hooks_share_no_pass_and_no_padding_unless_declared(steerable_model):
+    def last_only(model):
+        def hook(_, __, output):
+            output[:, -1] *= 0.5
+
+        return model.model.layers[1].self_attn.o_proj.register_forward_hook(hook)
+
+    def scores(**settings):
+        lm = PH3LM(steerable_model, dtype="bfloat16", **settings)
+        texts = ("The", "Q: What is the capital of Ba? A:")
+        return lm.loglikelihood([Instance("loglikelihood", {}, (t, " Paris"), 0) for t in texts])
+
+    last = Method("last", hooks=last_only)
+    assert (
+        scores(method=last, batch_size=8) == scores(method=last, fast=False) != scores(fast=False)
+    )
+    even = PH3LM(
+        steerable_model, dtype="bfloat16", method=Method("m", hooks=without_head, packable=True)
+    )
+    assert even.packs(even.steering)
+
+
+def test_hooks_that_leave_the_model_changed_save_nothing(run, tmp_path):
+    @contextmanager
+    def careless(model):
+        model.lm_head.weight.data.mul_(0.8)
+        yield
+
+    with pytest.raises(PH3Error, match="left the model changed"):
+        run(Method("careless", hooks=careless, version="1"), "base")
+    assert not stored_results(tmp_path)
+
+
+def test_two_classes_of_one_name_never_share_a_result(run, tmp_path):
+    class First(Method):
+        name, version = "mine", "1"
+
+        def steer(self, model, *_):
+            return Steering(hooks=lambda: without_head(model))
+
+    class Second(First):
+        pass
+
+    with pytest.raises(PH3Error, match="Two different"):
+        run(First, Second)
+    run(First, limit=1), run(Second, limit=1)
+    assert len(stored_results(tmp_path)) == 2
+
+
+def test_a_mask_that_needs_its_own_method_is_never_read_as_scales(model, toy_task):
+    class Doubling(MaskMethod):
+        name, version = "doubling", "1"
+
+        def candidates(self, search):
+            return Candidates({"only": Axis([1])}, lambda only: MASK, is_forced=True)
+
+        def apply(self, model, mask):
+            return Steering(hooks=lambda: apply_mask(model, MASK, strength=0.5))
+
+    def logits(*args, **kwargs):
+        with apply_mask(model, *args, **kwargs):
+            return model(torch.tensor([[5, 6, 7]])).logits
+
+    mask = make_mask(model, target="memory", method=Doubling(), task=toy_task)
+    with pytest.raises(PH3Error, match="not built in"):
+        logits(mask)
+    for given in (mask, "doubling-memory"):
+        assert torch.equal(logits(given, method=Doubling()), logits(MASK, strength=0.5))
+    with pytest.raises(PH3Error, match=r"made by version 1 .* now at 2"):
+        logits("doubling-memory", method=Doubling(version="2"))
+
+
 def test_code_is_reused_only_under_a_version(run, tmp_path):
     counts = []
     for version in (None, None, "1", "1", "2"):
@@ -161,6 +238,9 @@ def test_a_choice_between_answers_and_an_instruction(run, tmp_path):
                 bare = [prompt.without_context for prompt in prompts]
                 outputs = model.generate(bare)
                 scores = model.log_probabilities(bare, outputs)
+                assert model.log_probabilities(prompts, outputs) != scores
+                with pytest.raises(PH3Error, match="instruction"):
+                    model.generate(prompts, Steering(instruction="Think."))
                 assert all(each and -3 < each[0] <= 0 for each in scores)
                 return outputs
 
@@ -248,6 +328,18 @@ def test_a_bad_method_is_refused(run, methods, message):
         run(*methods())
 
 
+@contextmanager
+def wrapped(model):
+    layer = model.model.layers[1]
+    layer.mlp = type("Wrapper", (torch.nn.Sequential,), {})(layer.mlp)
+    yield
+    layer.mlp = layer.mlp[0]
+
+
+def everywhere(_):
+    return torch.nn.modules.module.register_module_forward_hook(lambda *_: None)
+
+
 @pytest.mark.parametrize("backend", [HFLM, PH3LM])
 def test_only_a_run_that_is_known_to_be_unsteered_is_base(model, toy_task, backend, run):
     def label(lm):
@@ -257,9 +349,9 @@ def test_only_a_run_that_is_known_to_be_unsteered_is_base(model, toy_task, backe
     lm = backend(model, tokenizer=tiny.tokenizer())
     model(torch.tensor([[5]]), output_hidden_states=True)  # transformers leaves hooks of its own
     assert label(lm) == []
-    for hooks in (without_head, lambda model: apply_mask(model, MASK)):
+    for hooks in (without_head, lambda model: apply_mask(model, MASK), wrapped, everywhere):
         with hooks(model):
-            assert label(lm) == ["Model with hooks"]
+            assert label(lm) == ["Modified model"]
             with pytest.raises(PH3Error, match="cannot answer unsteered"):
                 run("base")
     assert label(type("Mine", (backend,), {})(model, tokenizer=tiny.tokenizer())) == [

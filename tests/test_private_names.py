@@ -84,10 +84,12 @@ def test_lm_eval_simple_evaluate_says_whether_it_loaded_the_model(random_model):
 
 
 def test_torch_forward_hooks():
-    linear = nn.Linear(2, 2)
+    linear, every = nn.Linear(2, 2), nn.modules.module
     for register, hooks in (
         (linear.register_forward_hook, linear._forward_hooks),
         (linear.register_forward_pre_hook, linear._forward_pre_hooks),
+        (every.register_module_forward_hook, every._global_forward_hooks),
+        (every.register_module_forward_pre_hook, every._global_forward_pre_hooks),
     ):
         with register(print):
             assert print in hooks.values()

@@ -1,4 +1,4 @@
-"""NQ-Swap, MemoTrap and the tasks that measure a method's price, on files written here."""
+"""NQ-Swap, MemoTrap and the tasks that measure a method's side effects, on files written here."""
 
 import math
 import random

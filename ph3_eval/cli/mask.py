@@ -11,8 +11,8 @@ from ph3_eval.cli.flags import with_flags
 from ph3_eval.conflicts.facts import Source
 from ph3_eval.methods.base import DEV_PROMPTS
 from ph3_eval.methods.choice import split_settings
-from ph3_eval.methods.order import MaskOrder
 from ph3_eval.methods.registry import DEFAULT_MASK_METHOD, mask_makers
+from ph3_eval.methods.request import MaskRequest
 
 _MAKERS = mask_makers()
 
@@ -45,7 +45,7 @@ def mask(
 ) -> None:
     """Make a mask for a model, with a figure of its scores and dev curve."""
     given = {name: value for name, value in training.items() if value is not None}
-    order = MaskOrder.parse(method, target, given, task, dev_prompts, seed)
+    request = MaskRequest.parse(method, target, given, task, dev_prompts, seed)
     if out:
         files.check_new(out, _figure_path(out), force=force)
 
@@ -55,15 +55,15 @@ def mask(
     from ph3_eval.reports.figures import plot_mask, png
     from ph3_eval.reports.mask_summary import summarise
 
-    tasks = SearchTasks.load(order.task)
+    tasks = SearchTasks.load(request.task)
     lm = ModelSpec(model, model_args, dtype, device, chat).load()
-    made, path = make_and_store(lm, order, tasks, chat, out, force)
+    made, path = make_and_store(lm, request, tasks, chat, out, force)
     if is_main():
-        files.write(_figure_path(path), png(plot_mask(made, f"{model}: {order.name}")))
+        files.write(_figure_path(path), png(plot_mask(made, f"{model}: {request.name}")))
         print(summarise(made))
-        is_known = order.method.name in _MAKERS or (made.data is None and out)
+        is_known = request.method.name in _MAKERS or (made.data is None and out)
         usage = (
-            f"mask={out or order.name}"
+            f"mask={out or request.name}"
             if is_known
             else f"method={split_settings(method)[0]}-{target}"
         )

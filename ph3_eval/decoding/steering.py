@@ -22,7 +22,7 @@ class Answerer(Protocol):
         """Each prompt's output, under the task's own token limit."""
 
     def log_probabilities(
-        self, prompts: Sequence[str], outputs: Sequence[str], steering: Steering = ...
+        self, prompts: Sequence[Prompt | str], outputs: Sequence[str], steering: Steering = ...
     ) -> list[list[float]]:
         """The log-probability of each token of each output, after its prompt."""
 

@@ -21,7 +21,7 @@ from ph3_eval.heads.identity import identify
 from ph3_eval.heads.mask import Mask
 from ph3_eval.methods.base import Search
 from ph3_eval.methods.making import make_mask
-from ph3_eval.methods.order import MaskOrder
+from ph3_eval.methods.request import MaskRequest
 from ph3_eval.redaction import redacted
 from ph3_eval.search.study import Study
 
@@ -44,10 +44,12 @@ class SearchTasks:
         return [study(lm, task, chat) for task in self.tasks]
 
 
-def make(lm: PH3LM, order: MaskOrder, tasks: SearchTasks, chat: bool) -> Mask:
-    search = Search(tasks.studies(lm, chat), tasks.name, order.target, order.options, order.seed)
+def make(lm: PH3LM, request: MaskRequest, tasks: SearchTasks, chat: bool) -> Mask:
+    search = Search(
+        tasks.studies(lm, chat), tasks.name, request.target, request.options, request.seed
+    )
     with lm.remembering():
-        mask = make_mask(order.method, search, order.dev_prompts)
+        mask = make_mask(request.method, search, request.dev_prompts)
     arguments = {
         key: value
         for key, value in lm.load_args.items()
@@ -65,16 +67,16 @@ def make(lm: PH3LM, order: MaskOrder, tasks: SearchTasks, chat: bool) -> Mask:
 
 def make_and_store(
     lm: PH3LM,
-    order: MaskOrder,
+    request: MaskRequest,
     tasks: SearchTasks,
     chat: bool,
     out: Path | None = None,
     force: bool = False,
 ) -> tuple[Mask, Path]:
     """Write the mask to `out`, or to where its name will find it."""
-    path = out or store.destination(order.name, identify(lm.model), chat)
+    path = out or store.destination(request.name, identify(lm.model), chat)
     files.check_new(path, force=force)
-    mask = make(lm, order, tasks, chat)
+    mask = make(lm, request, tasks, chat)
     if is_main():
         mask.save(path)
     gather(None)  # no process goes on before the file is there

@@ -43,7 +43,7 @@ def adapter_card(mask: Mask, source: Origin) -> str:
         metadata=yaml.safe_dump(metadata),
         base=source.name,
         count=len(mask.heads),
-        purpose=purpose if mask.target and mask.heads and mask.method != "random" else "",
+        purpose=purpose if mask.target and mask.heads and mask.dev else "",
         file=EXPORTED_MASK,
         arguments=", ".join(arguments),
     )

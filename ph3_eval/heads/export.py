@@ -16,7 +16,7 @@ from ph3_eval.heads.origin import Origin
 
 
 def check_exportable(mask: Mask) -> None:
-    if mask.data is not None:
+    if mask.data is not None or (mask.recipe or {}).get("needs_method"):
         raise PH3Error(
             f"A {mask.method} mask does not scale heads, so no adapter or checkpoint can hold it. "
             "Export a gates or PH3 mask instead."

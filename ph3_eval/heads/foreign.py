@@ -3,23 +3,38 @@
 from collections.abc import Iterator
 from typing import Any
 
+import torch
+from torch.nn.modules import module as torch_module
+
 from ph3_eval.heads.layout import Model
 from ph3_eval.heads.scope import forward_of, has_hooks
 
-# Their own hooks record outputs, move tensors or compile, and change no answer.
-_LIBRARIES = ("torch", "transformers", "accelerate", "peft")
+# A model's own code is theirs. Their hooks only record outputs, move tensors or compile.
+_LIBRARIES = ("torch", "transformers", "transformers_modules", "accelerate", "peft")
 
 
-def _functions(model: Model) -> Iterator[Any]:
+def _code(model: Model) -> Iterator[Any]:
+    """Each hook, replaced `forward` and class of module that a pass would run."""
+    yield from torch_module._global_forward_hooks.values()
+    yield from torch_module._global_forward_pre_hooks.values()
     for module in model.modules():
         yield from module._forward_hooks.values()
         yield from module._forward_pre_hooks.values()
         if getattr(forward := forward_of(module), "__func__", None) is not type(module).forward:
             yield forward
+        if not getattr(model, "is_quantized", False):  # its layers come from many libraries
+            yield type(module)
 
 
 def is_modified(model: Model) -> bool:
-    """Whether the caller's passes would meet a hook, a mask or a replaced `forward`."""
-    origins = (getattr(getattr(f, "func", f), "__module__", None) or "" for f in _functions(model))
+    """Whether the caller's passes would meet a mask, or code that is not the model's own."""
+    origins = (getattr(getattr(f, "func", f), "__module__", None) or "" for f in _code(model))
     foreign = any(origin.partition(".")[0] not in _LIBRARIES for origin in origins)
     return foreign or any(map(has_hooks, model.modules()))
+
+
+def probe(model: Model) -> torch.Tensor:
+    """The logits of a fixed text, which show whether the model has changed."""
+    with torch.no_grad():
+        logits: torch.Tensor = model(torch.arange(5, 9, device=model.device)[None]).logits
+    return logits

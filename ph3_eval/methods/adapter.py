@@ -34,11 +34,8 @@ class Adapter(Method):
         super().__init__("adapter", label="Adapter", target=target, version=folder_digest(folder))
 
     def notes(self, options: Any) -> list[str]:
-        # Trainers call every run's folders checkpoint-500 and the like.
-        folder = self._folder.resolve()
-        return [
-            "/".join(folder.parts[-2:]) if folder.name.startswith("checkpoint") else folder.name
-        ]
+        # Trainers give every run's folder one name, such as final or checkpoint-500.
+        return ["/".join(self._folder.parts[-2:]) or self._folder.resolve().name]
 
     def steer(self, model: Model, *_: Any) -> Steering:
         from ph3_eval.decoding.kernels import fast_inference
@@ -69,11 +66,13 @@ class Adapter(Method):
             config = PeftConfig.from_pretrained(self._folder)
             if config.is_prompt_learning or getattr(config, "alora_invocation_tokens", None):
                 raise ValueError("it changes the prompt; evaluate it with --model-args peft=")
+            # PiSSA and its like derive their start from real tensors.
+            is_plain = getattr(config, "init_lora_weights", True) in (True, False, "gaussian")
             with warnings.catch_warnings():
                 warnings.filterwarnings("error", ".*missing adapter keys")
                 # A low-memory load assigns each tensor, so it never writes into a shared one.
                 twin = copy.deepcopy(model, others | shared)
-                loaded = PeftModel.from_pretrained(twin, self._folder, low_cpu_mem_usage=True)
+                loaded = PeftModel.from_pretrained(twin, self._folder, low_cpu_mem_usage=is_plain)
             # PEFT passes over a tensor that the model has no place for.
             held = get_peft_model_state_dict(loaded, save_embedding_layers=True)
             if spare := load_peft_weights(str(self._folder), device="cpu").keys() - held.keys():

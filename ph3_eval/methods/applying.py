@@ -10,6 +10,7 @@ from ph3_eval.heads.apply import only_mask
 from ph3_eval.heads.layout import Model, find_layout
 from ph3_eval.heads.mask import Mask
 from ph3_eval.heads.scope import Hook, hooked
+from ph3_eval.methods.base import MaskMethod
 from ph3_eval.methods.choice import parse_mask
 from ph3_eval.methods.selection import Selector
 
@@ -24,14 +25,19 @@ def apply_mask(
     strength: float = 1,
     transfer: bool = False,
     chat: bool | None = None,
+    method: MaskMethod | None = None,
 ) -> Iterator[None]:
     """Steer every pass that this thread or task makes inside the block.
 
     `mask` is a mask, its file or a stored name. `strength` runs from 0, the plain model, to 1. A
     mask made for other weights is refused unless `transfer` is set. `chat` says whether your
-    prompts are in the chat template. The mask replaces that of an enclosing block.
+    prompts are in the chat template. `method` is the mask's own, if that is not built in. The mask
+    replaces that of an enclosing block.
     """
-    layout, choice = find_layout(model), parse_mask(mask).with_options({"strength": strength})
+    layout, choice = (
+        find_layout(model),
+        parse_mask(mask, method).with_options({"strength": strength}),
+    )
     if chat is None and choice.stored_name:
         uses = (Selector(model, chat=each, transfer=transfer) for each in (False, True))
         if len({use.stored(choice) for use in uses}) > 1:

@@ -70,12 +70,13 @@ class Method:
         target: Source | None = None,
         label: str | None = None,
         version: str | None = None,
+        packable: bool = False,
     ) -> None:
         self.name = name or self.name
         self.label = label or self.label or self.name
         self.targets = (target,) if target else self.targets
         self.version = self.version if version is None else version
-        self._hooks = hooks
+        self._hooks, self._packable = hooks, packable
         if not (isinstance(self.name, str) and re.fullmatch(r"\w[\w .-]*", self.name)):
             raise PH3Error(
                 f"A method needs a name of letters, digits, _ and -, unlike {self.name!r}."
@@ -92,6 +93,10 @@ class Method:
         ):
             raise PH3Error(f"To be tuned, {self.name} needs a target, and an option for each axis.")
 
+    @property
+    def is_built_in(self) -> bool:
+        return type(self) is not Method and type(self).__module__.startswith("ph3_eval.")
+
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.name!r})"
 
@@ -107,11 +112,12 @@ class Method:
                 raise PH3Error(f"The hooks of {self.name} gave {block!r}, not a context manager.")
             return block
 
-        return Steering(hooks=hooks)
+        return Steering(hooks=hooks, packable=self._packable)
 
     def identity(self, *settings: object) -> str:
         """What its outputs are cached under."""
-        return digest(self.name, uuid4() if self.version is None else self.version, settings)
+        code = type(self).__module__, type(self).__qualname__
+        return digest(code, self.name, uuid4() if self.version is None else self.version, settings)
 
     def notes(self, options: Any) -> list[str]:
         """What its row says after the label."""
@@ -161,6 +167,15 @@ class MaskMethod(Method):
     Training: ClassVar[type[MethodOptions]] = MethodOptions
     """The options for making a mask, which are the flags of `ph3-eval mask`."""
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.version is None:
+            raise PH3Error(f"{self.name} stores its masks, so it needs a version, such as '1'.")
+
+    @property
+    def has_own_hooks(self) -> bool:
+        return type(self).apply is not MaskMethod.apply
+
     @property
     def maker(self) -> MaskMethod:
         """The method whose stored mask this one starts from."""
@@ -184,8 +199,7 @@ class MaskMethod(Method):
     def steering_of(self, model: Model, mask: Mask) -> Steering:
         if mask.is_empty:
             return Steering()
-        is_own_code = type(self).apply is not MaskMethod.apply
-        identity = self.identity(mask.sha256) if is_own_code else mask.sha256
+        identity = self.identity(mask.sha256) if self.has_own_hooks else mask.sha256
         return replace(self.apply(model, mask), identity=identity)
 
     def steer(self, *_: Any) -> Steering:

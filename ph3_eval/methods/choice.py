@@ -77,8 +77,9 @@ def parse_methods(given: Iterable[Given]) -> list[Choice]:
         for each in SETS.get(item, [item]) if isinstance(item, str) else [item]:
             for choice in _parse(each):
                 earlier = choices.setdefault(choice.text, choice).method
-                is_own = isinstance(each, Method) and earlier.name not in METHODS
-                if is_own and earlier is not choice.method:
+                is_same = type(earlier).__qualname__ == type(choice.method).__qualname__
+                is_object = isinstance(each, Method) and not earlier.is_built_in
+                if not is_same or (is_object and earlier is not choice.method):
                     raise PH3Error(f"Two different methods are named {choice.text}. Rename one.")
     return list(choices.values())
 
@@ -90,17 +91,20 @@ def parse_method(given: Given) -> Choice:
     return first
 
 
-def parse_mask(given: str | Path | Mask) -> Choice:
-    """A mask, its file or a stored name."""
+def parse_mask(given: str | Path | Mask, maker: MaskMethod | None = None) -> Choice:
+    """A mask, its file or a stored name. `maker` is its method, if that is not built in."""
     if isinstance(given, Mask):
-        return _of_mask(given, None)
+        return _of_mask(given, None, maker)
+    if not isinstance(given, str | Path):
+        raise PH3Error(f"{given!r} is not a mask, a mask file or the name of a stored mask.")
     stored = {n: m for n, m in directed_names().items() if isinstance(m[0], MaskMethod)}
+    stored |= {maker.name_towards(t): (maker, t) for t in maker.targets} if maker else {}
     if isinstance(given, str) and given in stored:
         method, target = stored[given]
         return Choice(given, method, target, method.Options())
     if isinstance(given, Path) or _is_file_name(given):
-        return _of_mask(load_mask(given), str(given))
-    raise unknown_name("mask file or stored mask", str(given), stored)
+        return _of_mask(load_mask(given), str(given), maker)
+    raise unknown_name("mask file or stored mask", given, stored)
 
 
 def _is_file_name(name: str) -> bool:
@@ -108,13 +112,13 @@ def _is_file_name(name: str) -> bool:
     return path.suffix == ".json" or path.is_file() or len(path.parts) > 1
 
 
-def _of_mask(mask: Mask, file: str | None) -> Choice:
-    method = METHODS.get(mask.method or "")
+def _of_mask(mask: Mask, file: str | None, maker: MaskMethod | None = None) -> Choice:
+    method = maker or METHODS.get(mask.method or "")
     if not isinstance(method, MaskMethod):
-        if mask.data is not None:
+        if mask.data is not None or (mask.recipe or {}).get("needs_method"):
             raise PH3Error(
-                f"The mask was made by the method {mask.method}, which is not built in. Store it, "
-                "and name that method instead, as in module:Class."
+                f"The mask was made by the method {mask.method}, which is not built in. Give "
+                "that method to compare, which finds its stored mask, or to apply_mask as method=."
             )
         method = _Heads(label=mask.method and mask.method[0].upper() + mask.method[1:])
     return Choice(

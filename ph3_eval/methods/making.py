@@ -45,6 +45,8 @@ def make_mask(method: MaskMethod, search: Search, dev_prompts: int = DEV_PROMPTS
         **{"dev_prompts": dev_prompts, **search.options.model_dump(mode="json")},
         **{**chosen, **dev.counts, **candidates.recipe},
     }
+    if not method.is_built_in:
+        recipe |= {"method_version": method.version, "needs_method": method.has_own_hooks}
     about = {"method": method.name, "target": target, "model": identity, "recipe": recipe}
     points = [DevPoint(**place, rm=r["rm"], rc=r["rc"], ro=r["ro"]) for place, r in curve]
     return (mask if helps else mask.emptied()).model_copy(update=about | {"dev": points})

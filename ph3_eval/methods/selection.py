@@ -21,6 +21,8 @@ from ph3_eval.methods.registry import DEFAULT_MASK_METHOD, METHODS
 
 logger = logging.getLogger(__name__)
 
+_OUR_RECORD = {"mask", "version", "truncated_prompts", "arguments"}
+
 
 @dataclass(frozen=True)
 class Selection:
@@ -63,6 +65,8 @@ class Selector:
         steering = method.steer(self.model, self.tokenizer, choice.target, options)
         if not isinstance(steering, Steering):
             raise PH3Error(f"{method.name}'s steer gave {steering!r}, which is not a Steering.")
+        if reserved := sorted(steering.record.keys() & _OUR_RECORD):
+            raise PH3Error(f"{method.name} cannot record {reserved[0]}, which results use already.")
         steering = replace(steering, identity=method.identity(choice.target, options.model_dump()))
         label, version = label_of(method, choice.target, notes, tuned_on), str(method.version or "")
         return Selection(steering, () if label is None else (replace(label, identity=version),))
@@ -106,7 +110,14 @@ class Selector:
             is_own = store.replaces_shipped(path, name, identity)
             if is_own and self.chat is not None:
                 logger.warning("The %s mask is your own %s, not the one that ships.", name, path)
-            return load_mask(path), is_own
+            mask, maker = load_mask(path), choice.maker
+            made_by = (mask.recipe or {}).get("method_version")
+            if not maker.is_built_in and made_by != maker.version:
+                raise PH3Error(
+                    f"{path} was made by version {made_by} of {maker.name}, which is now at "
+                    f"{maker.version}. Run: {self._command(choice, identity.name)} --force"
+                )
+            return mask, is_own
         near = store.find(name, identity, transfer=True)
         advice = (
             f"Or pass transfer=True to use {shlex.quote(str(near))}, made for other weights."

@@ -19,12 +19,12 @@ Scores = dict[str, dict[str, Any]]  # by subject or question, then by metric
 
 _RESULTS_NAME = re.compile(r"^results|_\d{4}-\d\d-\d\dT")
 BASE = "Base"
-# Arguments that name the model or the method, or that cannot change a score.
+# Arguments that name the model, or that cannot change a score.
 _NOT_CONDITIONS = {
-    *("pretrained", "model", "mask", "k", "transfer", "decoding", "alpha", "dtype", "device"),
+    *("pretrained", "model", "transfer", "dtype", "device"),
     *("batch_size", "max_batch_size", "batch_tokens", "skip_unknown", "fast", "parallelize"),
     *("trust_remote_code", "cache_dir", "instruction", "split"),
-    *("strength", "known_from", "method"),
+    *("known_from",),
 }
 
 
@@ -120,7 +120,7 @@ def _runs(path: Path, data: dict[str, Any]) -> Iterator[Run]:
         scores = ours["scores"]
         metrics = shown([each["metric"] for each in task_config["metric_list"]])
         model = str(arguments.get("pretrained") or arguments.get("model") or config["model"])
-        not_conditions = {*_NOT_CONDITIONS, *steering.get("arguments", ())}
+        not_conditions = {*_NOT_CONDITIONS, *steering.get("arguments", version_1.ARGUMENTS)}
         conditions = {
             "version": str(data["versions"][task]),
             "split": ours["split"],

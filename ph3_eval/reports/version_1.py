@@ -10,6 +10,7 @@ from ph3_eval.heads.mask import Mask
 from ph3_eval.labels import LAST, Label, TaskRole
 from ph3_eval.reading.yaml_file import read_task_yaml
 
+ARGUMENTS = ("mask", "k", "strength", "decoding", "alpha")  # those that chose a method
 STEERED = "the steered model"  # whose known facts an export had, if it was given none
 # The methods of that release, in its order, with the task that each was made on by default.
 _METHODS = {

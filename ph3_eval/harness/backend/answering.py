@@ -22,8 +22,6 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Answering:
-    """It is the `Answerer` that methods are given."""
-
     lm: "PH3LM"
     task: str
     gen_kwargs: dict[str, Any]
@@ -43,7 +41,7 @@ class Answering:
             with steering.hooked():
                 # Its hooks hold for whatever it asks, so those outputs are not the plain model's.
                 inner = replace(self, memory=None) if steering.hooks else self
-                outputs = steering.choose(asked, inner)
+                outputs = steering.choose(asked, _Chooser(inner))
             if len(outputs) != len(asked) or not all(isinstance(each, str) for each in outputs):
                 raise PH3Error("A method's choose must give one string for each prompt.")
             return list(outputs)
@@ -53,10 +51,7 @@ class Answering:
         if steering.combine:
             raise cannot_apply("this model or these settings: it needs the fast decoder")
         requests = [Instance("generate_until", {}, (p.text, self.gen_kwargs), 0) for p in asked]
-        with (
-            self.lm.uncached(self.memory is None or steering is not self.lm.steering),
-            steering.hooked(),
-        ):
+        with self.lm.on_stock_code(steering, self.memory is not None):
             return list(HFLM.generate_until(self.lm, requests, self.quiet))
 
     def _packed(
@@ -112,6 +107,26 @@ class Answering:
             raise PH3Error(f"{problem} {generation.NEVER_CUT}")
         lm.count_truncated(problem)
         return (tokens[: lm.tokenizer.model_max_length] if lm.truncation else tokens)[-room:]
+
+
+@dataclass(frozen=True)
+class _Chooser:
+    """The `Answerer` that a method's `choose` is given. Its prompts are whole already."""
+
+    answering: Answering
+
+    def generate(self, prompts: Sequence[Prompt | str], steering: Steering = PLAIN) -> list[str]:
+        if steering.instruction:
+            raise PH3Error("Inside choose, put an instruction into the prompts' own text.")
+        return self.answering.generate(prompts, steering)
+
+    def log_probabilities(
+        self, prompts: Sequence[Prompt | str], outputs: Sequence[str], steering: Steering = PLAIN
+    ) -> list[list[float]]:
+        if steering.instruction or steering.needs_context:
+            raise PH3Error("log_probabilities takes only a steering that acts through hooks.")
+        texts = [each if isinstance(each, str) else each.text for each in prompts]
+        return self.answering.log_probabilities(texts, outputs, steering)
 
 
 def cannot_apply(what: str) -> PH3Error:

@@ -45,7 +45,7 @@ def answers_digest(backend: Any, model_args: Mapping[str, Any], is_fresh: bool) 
     if isinstance(backend, HFLM):
         model = backend.model
         parts += model.dtype, is_fresh or loaded_digest(model, backend.tokenizer)
-        parts.append(is_modified(model) and uuid4())  # hooks cannot be hashed
+        parts.append(not is_fresh and is_modified(model) and uuid4())  # hooks cannot be hashed
     return digest(*parts)
 
 

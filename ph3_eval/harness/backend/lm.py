@@ -50,6 +50,7 @@ class PH3LM(HFLM):
     """Takes every argument of `HFLM`, and those that `arguments.take_ours` reads."""
 
     cache_hook: CacheHook
+    batch_size_per_gpu: int | str
 
     def __init__(self, pretrained: Any, *args: Any, **kwargs: Any) -> None:
         self.options, self._choice = take_ours(kwargs)
@@ -105,14 +106,22 @@ class PH3LM(HFLM):
             self._temporary = earlier
 
     @contextmanager
-    def uncached(self, is_wanted: bool) -> Iterator[None]:
-        """Keep what `HFLM` answers out of lm-eval's cache, which would file it under `steering`."""
-        earlier: CacheHook = self.cache_hook
-        self.cache_hook = CacheHook(None) if is_wanted else earlier
+    def on_stock_code(self, steering: Steering, is_cached: bool = True) -> Iterator[None]:
+        """Let `HFLM` answer under `steering`.
+
+        Padding would move tokens under hooks that count places, and lm-eval's cache would file
+        another steering's answers under the one in force.
+        """
+        earlier: tuple[CacheHook, Any] = self.cache_hook, self.batch_size_per_gpu
+        if not (is_cached and steering is self.steering):
+            self.cache_hook = CacheHook(None)
+        if steering.hooks and not steering.packable:
+            self.batch_size_per_gpu = 1
         try:
-            yield
+            with steering.hooked():
+                yield
         finally:
-            self.cache_hook = earlier
+            self.cache_hook, self.batch_size_per_gpu = earlier
 
     @contextmanager
     def remembering(self) -> Iterator[None]:
@@ -131,10 +140,15 @@ class PH3LM(HFLM):
         if steering.hooks is None or steering.packable:
             return True
         if steering not in self._packs:
+            # Half precision rounds by more than such a hook may move the logits.
+            is_exact = torch.finfo(self.model.dtype).bits >= 32
             with steering.hooked():
-                self._packs[steering] = packing_is_exact(self.model)
+                self._packs[steering] = is_exact and packing_is_exact(self.model)
             if not self._packs[steering]:
-                logger.warning("These hooks depend on a token's place, so prompts run one by one.")
+                logger.warning(
+                    "Prompts run one by one, since these hooks %s depend on a token's place.%s",
+                    *(("do", "") if is_exact else ("may", " If they do not, give packable=True.")),
+                )
         return self._packs[steering]
 
     @property
@@ -159,7 +173,7 @@ class PH3LM(HFLM):
         if cut := sum(len(a) + len(b) > room for _, a, b in requests):
             self.count_truncated(f"A text has more than max_length {self.max_length} tokens.", cut)
         is_usual, packs = all(a and 0 < len(b) < room for _, a, b in requests), self.packs(steering)
-        with steering.hooked():
+        with steering.hooked() if is_usual and packs else self.on_stock_code(steering):
             # HFLM's own pass would not tell a hook where each prompt ends.
             if not (is_usual and (packs or prompt_tail())):
                 return super()._loglikelihood_tokens(requests, disable_tqdm, **kwargs)

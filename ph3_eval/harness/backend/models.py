@@ -55,8 +55,8 @@ class ModelSpec:
             raise PH3Error("The model must be a name, a folder or a transformers language model.")
         elif is_modified(self.loaded):
             raise PH3Error(
-                "The model has hooks or a mask on it, so it cannot answer unsteered. Take them "
-                "off, and give them as a method: Method(NAME, hooks=...)."
+                "The model has hooks, a mask or wrapped layers, so it cannot answer unsteered. "
+                "Take them off, and give them as a method: Method(NAME, hooks=...)."
             )
         elif self.tokenizer is None and not self.loaded.name_or_path:
             raise PH3Error("This model has no name to find its tokenizer by. Give tokenizer= too.")

@@ -48,7 +48,8 @@ def labels(backend: Any) -> list[Label]:
     if not is_stock and kind is not PH3LM:
         found.append(Label(f"Backend {kind.__name__}"))
     elif isinstance(backend, HFLM) and isinstance(backend.model, Module):
-        found += [Label("Model with hooks")] * is_modified(backend.model)
+        is_fresh = backend.is_fresh if isinstance(backend, PH3LM) else backend_is_fresh()
+        found += [Label("Modified model")] * (not is_fresh and is_modified(backend.model))
     return found + list(backend.selection.labels if isinstance(backend, PH3LM) else ())
 
 

@@ -128,6 +128,7 @@ class _ModelRuns:
         )
         tasks = {"tasks": {task.task_name: task}}
         results = evaluate(lm, tasks, limit=limit, apply_chat_template=chat)
+        self._preparer.check_model_is_unchanged()
         path = folder
         if results is not None:
             config = {"model": "ph3", "model_args": model_args, "limit": limit}

@@ -4,6 +4,8 @@ import json
 import sys
 from pathlib import Path
 
+import torch
+from torch import Tensor
 from tqdm.auto import tqdm
 
 from ph3_eval import files
@@ -14,11 +16,12 @@ from ph3_eval.harness.backend.models import ModelSpec
 from ph3_eval.harness.comparing.plan import Comparison
 from ph3_eval.harness.masks import SearchTasks, make_and_store, making
 from ph3_eval.hashing import digest
+from ph3_eval.heads.foreign import probe
 from ph3_eval.heads.mask import load_mask
 from ph3_eval.methods.choice import Choice, parse_methods
 from ph3_eval.methods.making import open_grid, tune_options
-from ph3_eval.methods.order import MaskOrder
 from ph3_eval.methods.registry import SETS
+from ph3_eval.methods.request import MaskRequest
 from ph3_eval.methods.selection import Selection
 from ph3_eval.reading.json_file import read_json
 from ph3_eval.search.grid import setting_name
@@ -35,12 +38,23 @@ class Preparer:
         """`folder` keeps what tuning has found, under `model_key` among other things."""
         self._lm, self._spec, self._model_key, self._folder = lm, spec, model_key, folder
         self._selector = lm.selector(spec.chat)
+        self._probe: Tensor | None = None
+
+    def check_model_is_unchanged(self) -> None:
+        """A user's hooks may leave the model changed, and every later row wrong."""
+        if self._probe is not None and not torch.allclose(probe(self._lm.model), self._probe):
+            raise PH3Error(
+                "A method left the model changed after its block, so nothing more was saved. Undo "
+                "every hook and edit on leaving it, and load the model again."
+            )
 
     def applicable(self, each: Comparison) -> list[Choice]:
         """Refuse what is wrong before any work. A set goes on without what cannot apply."""
         named = [item for item in each.methods if not (isinstance(item, str) and item in SETS)]
         required, kept = {choice.text for choice in parse_methods(named)}, []
         for choice in parse_methods(each.methods):
+            if self._probe is None and not choice.method.is_built_in:
+                self._probe = probe(self._lm.model)
             if choice.stored_name and not self._selector.stored(choice):
                 kept.append(choice)
                 continue
@@ -89,12 +103,14 @@ class Preparer:
         if is_stored():
             return
         assert choice.target
-        order = MaskOrder.parse(choice.maker, choice.target, {}, task)
-        with making(order.name, self._lm):
+        request = MaskRequest.parse(choice.maker, choice.target, {}, task)
+        with making(request.name, self._lm):
             if not is_stored():
-                say(f"No {order.name} mask is stored for {self._spec.name}, so one is being made.")
-                tasks = SearchTasks.load(order.task)
-                say(f"Stored it as {make_and_store(self._lm, order, tasks, self._spec.chat)[1]}.")
+                say(
+                    f"No {request.name} mask is stored for {self._spec.name}, so one is being made."
+                )
+                tasks = SearchTasks.load(request.task)
+                say(f"Stored it as {make_and_store(self._lm, request, tasks, self._spec.chat)[1]}.")
 
     def _trials(self, choice: Choice, tasks: SearchTasks) -> list[Trial]:
         untuned = self._selector.select(choice).steering
@@ -107,6 +123,7 @@ class Preparer:
         if all(gather(path.is_file())):
             return list(map(tuple, read_json(path)))
         trials = tune_options(choice, self._selector, tasks.studies(self._lm, self._spec.chat))
+        self.check_model_is_unchanged()
         if is_main():
             files.write(path, json.dumps(trials, indent=1))
         return trials

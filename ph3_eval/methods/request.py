@@ -12,7 +12,7 @@ from ph3_eval.methods.registry import mask_makers
 
 
 @dataclass(frozen=True)
-class MaskOrder:
+class MaskRequest:
     method: MaskMethod
     target: Source
     options: Any
