@@ -18,7 +18,7 @@ from ph3_eval.methods.making import tune_options
 from ph3_eval.methods.selection import Selector
 from ph3_eval.search.dev import Dev
 from ph3_eval.search.practice import varied_facts
-from ph3_eval.search.tuning import ascend
+from ph3_eval.search.tuning import ascend, best, tune
 from tests.helpers import recording, stored_results
 
 
@@ -43,6 +43,30 @@ def test_a_grid_is_not_widened_for_a_tie_or_past_its_bounds():
     assert climbed(lambda s: s[0], Axis(values, (0, 6)))[0] == (6,)
 
 
+@pytest.mark.parametrize("seed", range(30))
+def test_dropping_what_is_clearly_behind_finds_what_a_full_search_finds(seed):
+    rng = random.Random(seed)
+    chances = [rng.random() for _ in range(7)]
+    answers = [["memory" if rng.random() < p else "other" for _ in range(200)] for p in chances]
+
+    class Scripted(Dev):
+        counts = {"dev_prompts_used": 200}
+
+        def __init__(self):
+            self.asked = {}
+
+        def verdicts(self, steering, count=None):
+            self.asked[steering] = max(self.asked.get(steering, 0), count or 200)
+            return answers[steering][:count]
+
+    dev = Scripted()
+    trials = tune(dev, "memory", {"i": Axis(range(7))}, lambda i: i)
+    assert best(trials, "memory").setting["i"] == max(
+        range(7), key=lambda i: answers[i].count("memory")
+    )
+    assert sum(dev.asked.values()) < 7 * 200
+
+
 def test_dev_facts_counts_the_facts_that_were_used(steerable_model, toy_task):
     study = load_study(steerable_model, toy_task)
     assert len(study.known("dev")) > 2
@@ -57,12 +81,12 @@ def test_cad_meets_the_dev_prompts_that_masks_do(
     command, toy_model, toy_task, tmp_path, monkeypatch
 ):
     met, rates = [], Dev.rates
-    monkeypatch.setattr(Dev, "rates", lambda dev, s: met.append(dev._conflicts) or rates(dev, s))
+    monkeypatch.setattr(Dev, "rates", lambda dev, *a: met.append(dev._conflicts) or rates(dev, *a))
     line = f"compare {toy_model} --tasks {toy_task} --mask-task {toy_task} --out {tmp_path}/out"
     table = command(f"{line} --methods cad context")
     assert len({tuple(conflict.prompt() for _, conflict in each) for each in met}) == 1
     trials = json.loads(next((tmp_path / "out" / ".dev").iterdir()).read_text())
-    alpha = max(trials, key=lambda trial: trial[1]["rc"])[0]["alpha"]
+    alpha = max(trials, key=lambda trial: trial["rates"]["rc"])["setting"]["alpha"]
     assert f"| CAD (alpha={alpha:g}, made on toy) " in table and "Made on" in table
     assert stored_results(tmp_path / "out" / "cad")[0]["config"]["ph3"]["alpha"] == alpha
     met.clear()

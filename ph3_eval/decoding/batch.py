@@ -6,10 +6,13 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 from transformers import Cache, DynamicCache
 
 from ph3_eval.decoding.packing import Tokens, attention_mask, pack
 from ph3_eval.heads.layout import Model
+
+_SPARE = 24  # columns that a store grows by
 
 
 def cache_keyword(model: Model) -> str:
@@ -19,11 +22,11 @@ def cache_keyword(model: Model) -> str:
 
 
 class Batch(Cache):
-    """A cache of fixed size that rows join and leave. Each row starts at column 0."""
+    """A cache that rows join and leave. Each row starts at column 0."""
 
-    def __init__(self, model: Model, rows: int, width: int, pass_tokens: int) -> None:
+    def __init__(self, model: Model, rows: int, pass_tokens: int) -> None:
         super().__init__(layers=[])
-        self._model, self._size, self._pass_tokens = model, (rows, width), pass_tokens
+        self._model, self._most_rows, self._pass_tokens = model, rows, pass_tokens
         self._stores: list[Tensor] = []  # keys, values, keys, ...: [rows, heads, width, size]
         self._lengths: list[int] = []
         self._keyword = cache_keyword(model)
@@ -38,16 +41,22 @@ class Batch(Cache):
         return torch.cat(logits)
 
     def _copy_in(self, states: list[Tensor], paths: list[list[int]]) -> None:
-        rows, width = self._size
-        if not self._stores:
-            self._stores = [s.new_zeros(rows, s.shape[0], width, s.shape[2]) for s in states]
         longest = max(map(len, paths))
+        if not self._stores:
+            self._stores = [s.new_zeros(self._most_rows, len(s), 0, s.shape[2]) for s in states]
+        self._widen(longest + 1)
         nodes = torch.tensor([path + [0] * (longest - len(path)) for path in paths])
         new = slice(len(self._lengths), len(self._lengths) + len(paths))
         for store, state in zip(self._stores, states, strict=True):  # state: [heads, nodes, size]
             gathered = state.index_select(1, nodes.flatten().to(state.device))
             store[new, :, :longest] = gathered.unflatten(1, nodes.shape).transpose(0, 1)
         self._lengths += map(len, paths)
+
+    def _widen(self, columns: int) -> None:
+        """Attention reads a store whole, which needs no copy, so it is never much too wide."""
+        if (width := self._stores[0].shape[2]) < columns:
+            for index, store in enumerate(self._stores):
+                self._stores[index] = pad(store, (0, 0, 0, columns - width + _SPARE))
 
     def keep(self, rows: list[int]) -> None:
         """Make `rows` the batch, in that order. Only rows that change place are copied."""
@@ -66,7 +75,9 @@ class Batch(Cache):
         self._rows = torch.arange(len(tokens), device=device)
         self._lengths = [length + 1 for length in self._lengths]
         self._used = max(self._lengths)
-        distance = self._columns[:, None, None] - torch.arange(self._used, device=device)
+        self._widen(self._used)
+        width = self._stores[0].shape[2]
+        distance = self._columns[:, None, None] - torch.arange(width, device=device)
         logits: Tensor = self._model(
             **{self._keyword: self},
             use_cache=True,
@@ -84,7 +95,7 @@ class Batch(Cache):
         all_keys, all_values = self._stores[2 * layer_idx : 2 * layer_idx + 2]
         all_keys[rows, :, columns] = keys[:, :, 0]
         all_values[rows, :, columns] = values[:, :, 0]
-        return all_keys[: len(rows), :, : self._used], all_values[: len(rows), :, : self._used]
+        return all_keys[: len(rows)], all_values[: len(rows)]
 
     def get_seq_length(self, layer_idx: int = 0) -> int:
         return self._used - 1

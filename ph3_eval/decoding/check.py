@@ -33,7 +33,7 @@ def packing_is_exact(model: Model) -> bool:
     prompts = _prompts(model)
     with fast_inference(model):
         own = torch.stack([_alone(model, prompt) for prompt in prompts], dim=1).float()
-        batch = Batch(model, len(prompts), max(map(len, prompts)) + len(_STEPS), 320)
+        batch = Batch(model, len(prompts), 320)
         try:
             packed = [batch.admit(prompts), *(batch.step([t] * len(prompts)) for t in _STEPS)]
         except torch.OutOfMemoryError:

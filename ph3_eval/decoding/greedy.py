@@ -71,7 +71,7 @@ def _decode(
 ) -> None:
     width = max(map(job.width, waiting))
     rows = max(1, min(len(waiting), budget.rows, budget.cache_tokens // width))
-    runs = [(run, Batch(model, rows, width, budget.pass_tokens)) for run in job.runs]
+    runs = [(run, Batch(model, rows, budget.pass_tokens)) for run in job.runs]
     live: list[tuple[int, list[int]]] = []  # for each row, its prompt's index and its new tokens
 
     while waiting or live:

@@ -2,7 +2,7 @@
 
 import platform
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
 
@@ -11,6 +11,9 @@ from torch import Tensor, nn
 from transformers.activations import NewGELUActivation
 from transformers.pytorch_utils import Conv1D
 
+from ph3_eval.decoding.attention import fast_attention
+from ph3_eval.decoding.last_layer import shortcut
+from ph3_eval.decoding.prepacking import Copies, current_copies, fixed_weights
 from ph3_eval.heads.hooks import frozen, replace_forward
 from ph3_eval.heads.layout import Model
 from ph3_eval.heads.scope import forward_of
@@ -29,24 +32,43 @@ def _emulates_float16() -> bool:
     return can_ask and not torch.ops.mkldnn._is_mkldnn_fp16_supported()
 
 
+def _runs_bfloat16() -> bool:
+    return _has_kernel("_is_mkldnn_bf16_supported") and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+
+
+def has_fast_attention(model: Model) -> bool:
+    on_sdpa = model.config.get_text_config()._attn_implementation == "sdpa"
+    return (
+        on_sdpa and (model.device.type, model.dtype) == ("cpu", torch.bfloat16) and _runs_bfloat16()
+    )
+
+
 class _Product(torch.autograd.Function):
     """oneDNN's product, with a gradient for its input. The weight counts as frozen."""
 
     @staticmethod
-    def forward(ctx: Any, weight: Tensor, bias: Tensor | None, inputs: Tensor) -> Tensor:
-        ctx.weight = weight
-        return onednn_linear(weight, bias, inputs)
+    def forward(
+        ctx: Any, copies: Copies | None, weight: Tensor, bias: Tensor | None, inputs: Tensor
+    ) -> Tensor:
+        ctx.weight, ctx.copies = weight, copies
+        return onednn_linear(weight, bias, inputs, copies)
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[None, None, Tensor]:
-        return None, None, onednn_linear(ctx.weight.T, None, gradient)
+    def backward(ctx: Any, gradient: Tensor) -> tuple[None, None, None, Tensor]:
+        return None, None, None, onednn_linear(ctx.weight.T, None, gradient, ctx.copies)
 
 
-def onednn_linear(weight: Tensor, bias: Tensor | None, inputs: Tensor) -> Tensor:
-    """A float32 product through oneDNN, which beats torch's default kernel on AMD processors."""
+def onednn_linear(
+    weight: Tensor, bias: Tensor | None, inputs: Tensor, copies: Copies | None = None
+) -> Tensor:
+    """A product through oneDNN, which beats torch's default kernel on AMD processors."""
     product: Tensor
     if inputs.requires_grad and torch.is_grad_enabled():
-        product = _Product.apply(weight, bias, inputs)
+        product = _Product.apply(copies, weight, bias, inputs)
+    elif copies and (copy := copies.of(weight)) is not None:
+        product = torch.ops.mkldnn._linear_pointwise(inputs, copy, bias, "none", [], "")
+    elif weight.dtype == torch.bfloat16:
+        product = nn.functional.linear(inputs, weight, bias)  # this is oneDNN's already
     elif inputs.shape[:-1].numel() <= _FEW_ROWS and weight.is_contiguous():
         # oneDNN repacks its second operand on each call, so let that be the smaller one.
         rows = inputs.reshape(-1, inputs.shape[-1])
@@ -76,8 +98,9 @@ def _faster(module: nn.Module) -> Callable[[Tensor], Tensor] | None:
     if type(weight) is not nn.Parameter or not weight.is_cpu:
         return None
     matrix = weight.detach().T if type(module) is Conv1D else weight
-    if weight.dtype == torch.float32:
-        return partial(onednn_linear, matrix, bias)
+    if weight.dtype == torch.float32 or (weight.dtype == torch.bfloat16 and _runs_bfloat16()):
+        copies = current_copies() if _has_kernel("_reorder_linear_weight") else None
+        return partial(onednn_linear, matrix, bias, copies=copies)
     if weight.dtype == torch.float16 and _emulates_float16():
         return partial(_widened_linear, matrix, bias)
     return None
@@ -85,11 +108,16 @@ def _faster(module: nn.Module) -> Callable[[Tensor], Tensor] | None:
 
 @contextmanager
 def fast_inference(model: Model, gradients: bool = False) -> Iterator[None]:
-    """Run `model` with frozen weights, no dropout and the fastest kernels. No weight is copied.
+    """Run `model` with frozen weights, no dropout and the fastest kernels.
 
     With `gradients`, they flow to tensors that hooks bring in.
     """
     allowed = torch.backends.mkldnn.enabled and not torch.is_autocast_enabled("cpu")
-    forwards = {module: f for module in model.modules() if allowed and (f := _faster(module))}
-    with torch.set_grad_enabled(gradients), frozen(model), replace_forward(forwards):
-        yield
+    with ExitStack() as stack:
+        stack.enter_context(fixed_weights())
+        forwards = {module: f for module in model.modules() if allowed and (f := _faster(module))}
+        forwards |= shortcut(model)
+        if allowed and has_fast_attention(model):
+            stack.enter_context(fast_attention())
+        with torch.set_grad_enabled(gradients), frozen(model), replace_forward(forwards):
+            yield

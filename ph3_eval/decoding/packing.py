@@ -13,6 +13,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from ph3_eval.decoding.last_layer import wanting
 from ph3_eval.heads import positions as hook_places
 from ph3_eval.heads.layout import Model
 
@@ -85,7 +86,9 @@ class Pack:
         """Make the pass, and give the logits at each prompt's last token, or at its `tails`."""
         extra, counts = hook_places.prompt_tail() - 1, tails or [1] * len(self.paths)
         ends = zip(self.paths, counts, strict=True) if extra >= 0 else ()
-        with hook_places.placed(sorted({node for p, n in ends for node in p[-n - extra :]})):
+        wanted = {node for path, n in zip(self.paths, counts, strict=True) for node in path[-n:]}
+        places = {node for path, n in ends for node in path[-n - extra :]}
+        with hook_places.placed(sorted(places)), wanting(sorted(wanted)):
             logits: Tensor = model(**self.inputs(model, tails), **more).logits
         return logits[0, -sum(counts) :]
 

@@ -43,6 +43,8 @@ class Steering:
     """What the results keep of it, under `config.ph3`."""
     packable: bool = False
     """The hooks are known to be right when prompts share a pass. If not, that is checked first."""
+    keeps_weights: bool = False
+    """The hooks are known to change no weight, so copies of the weights stay good under them."""
     identity: str | None = None
     """Equal for two steerings only if they give the same outputs. `Method` fills it in."""
 
@@ -62,9 +64,12 @@ class Steering:
 
     @contextmanager
     def hooked(self) -> Iterator[None]:
+        from ph3_eval.decoding.prepacking import fixed_weights
+
         with ExitStack() as stack:
             if self.hooks:
                 stack.enter_context(self.hooks())
+                stack.enter_context(fixed_weights(afresh=not self.keeps_weights))
             yield
 
     def plus(self, other: Steering) -> Steering:
@@ -79,6 +84,7 @@ class Steering:
             **{way: getattr(self, way) or getattr(other, way) for way in ways},
             record={**self.record, **other.record},
             packable=all(each.packable for each in acting if each.hooks),
+            keeps_weights=all(each.keeps_weights for each in acting if each.hooks),
             identity="+".join(identities) if all(identities) else None,
         )
 

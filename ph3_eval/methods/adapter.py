@@ -49,7 +49,7 @@ class Adapter(Method):
             with fast_inference(adapted), replace_forward({model: adapted.forward}):
                 yield
 
-        return Steering(hooks=hooks, packable=packable(adapted))
+        return Steering(hooks=hooks, packable=packable(adapted), keeps_weights=True)
 
     def _loaded(self, model: Model) -> Model:
         """A second model with the adapter in it. It shares the weights, and changes none."""

@@ -194,7 +194,9 @@ class MaskMethod(Method):
         from ph3_eval.heads.apply import masking
         from ph3_eval.heads.layout import find_layout
 
-        return Steering(hooks=masking(model, find_layout(model), mask), packable=True)
+        return Steering(
+            hooks=masking(model, find_layout(model), mask), packable=True, keeps_weights=True
+        )
 
     def steering_of(self, model: Model, mask: Mask) -> Steering:
         if mask.is_empty:

@@ -30,21 +30,23 @@ def make_mask(method: MaskMethod, search: Search, dev_prompts: int = DEV_PROMPTS
         return method.steering_of(model, candidates.make(**setting))
 
     plain, trials = dev.rates(PLAIN), tune(dev, target, candidates.grid, steer)
-    setting, rates = best(trials, target)
+    setting, rates, _ = best(trials, target)
     mask: Mask = candidates.make(**setting)
     helps = candidates.is_forced or rates[RATES[target]] > plain[RATES[target]]
     places: list[dict[str, Any]]
     if mask.k is None:
-        places = [{"setting": UNMASKED}, *({"setting": setting_name(**s)} for s, _ in trials)]
+        places = [{"setting": UNMASKED}, *({"setting": setting_name(**s)} for s, *_ in trials)]
         chosen = {"chosen": setting_name(**setting) if helps else UNMASKED}
     else:
-        places, chosen = [{"k": 0}, *({"k": candidates.make(**s).k} for s, _ in trials)], {}
-    curve = zip(places, [plain, *(each for _, each in trials)], strict=True)
+        places, chosen = [{"k": 0}, *({"k": candidates.make(**s).k} for s, *_ in trials)], {}
+    curve = zip(places, [plain, *(trial.rates for trial in trials)], strict=True)
     recipe = {
         **{"target": target, "method": method.name, "task": search.task, "seed": search.seed},
         **{"dev_prompts": dev_prompts, **search.options.model_dump(mode="json")},
         **{**chosen, **dev.counts, **candidates.recipe},
     }
+    if any(stopped := [None, *(trial.stopped_at for trial in trials)]):
+        recipe["dev_stopped_at"] = stopped
     if not method.is_built_in:
         recipe |= {"method_version": method.version, "needs_method": method.has_own_hooks}
     about = {"method": method.name, "target": target, "model": identity, "recipe": recipe}

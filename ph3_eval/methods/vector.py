@@ -82,7 +82,7 @@ class Vector(MaskMethod):
             with positions.from_prompt_end(data.tail), only_mask(layout, [hook]):
                 yield
 
-        return Steering(hooks=hooks, packable=True)
+        return Steering(hooks=hooks, packable=True, keeps_weights=True)
 
 
 def _mean_differences(search: Search) -> tuple[Tensor, dict[str, Any]]:

@@ -12,6 +12,11 @@ def summarise(mask: Mask) -> str:
     rates = ([getattr(point, rate) for rate in RATES.values()] for point in mask.dev)
     rows = [[name, *(100 * r for r in row)] for name, row in zip(names, rates, strict=True)]
     header = ["Candidate" if mask.k is None else "k (%)", "RM", "RC", "RO", "Unfinished"]
+    stopped = mask.recipe.get("dev_stopped_at")
+    if isinstance(stopped, list):
+        header.append("Dropped after")
+        for row, count in zip(rows, stopped, strict=True):
+            row.append(f"{count} prompts" if count else "")
     table = tabulate(rows, header, "pipe", floatfmt=("g", *[".1f"] * len(RATES)))
     rate = RATES[mask.target]
     used = str(mask.recipe["chosen"]) if mask.k is None else f"{mask.k:g}"

@@ -1,9 +1,11 @@
 """The dev prompts that every method's settings are chosen on."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import zip_longest
 from math import ceil
 
-from ph3_eval.conflicts.facts import rates
+from ph3_eval.conflicts.facts import Verdict, rates
 from ph3_eval.decoding.steering import Steering
 from ph3_eval.search.study import Study, known_in_each
 
@@ -14,12 +16,16 @@ class Dev:
     def __init__(self, studies: Sequence[Study], count: int, seed: int) -> None:
         known = known_in_each(studies, "dev")
         self._studies, self._count, self._seed = studies, count, seed
-        self._conflicts = [
-            (study.relation.key, conflict)
-            for study, facts in known
-            for conflict in study.relation.sample(list(facts), ceil(count / len(known)), seed)
-        ]
-        self._rates: dict[object, dict[str, float]] = {}
+        by_task = (
+            [
+                (s.relation.key, c)
+                for c in s.relation.sample(list(f), ceil(count / len(known)), seed)
+            ]
+            for s, f in known
+        )
+        # In turn from each task, so that the first few are a fair sample.
+        self._conflicts = [each for row in zip_longest(*by_task) for each in row if each]
+        self._verdicts: dict[object, list[Verdict]] = defaultdict(list)
         self.counts = {
             "dev_prompts_used": len(self._conflicts),
             "dev_facts": len({conflict.fact for _, conflict in self._conflicts}),
@@ -28,12 +34,15 @@ class Dev:
     def quarter(self) -> "Dev":
         return Dev(self._studies, ceil(self._count / 4), self._seed)
 
-    def rates(self, steering: Steering) -> dict[str, float]:
+    def verdicts(self, steering: Steering, count: int | None = None) -> list[Verdict]:
+        """On the first `count` prompts, or on all."""
+        found = self._verdicts[steering.key, steering.instruction]
+        if new := self._conflicts[len(found) : count]:
+            outputs = self._studies[0].answers([conflict.asked() for _, conflict in new], steering)
+            judged = zip(new, outputs, strict=True)
+            found += (key.verdict(c.fact, c.counterfactual, text) for (key, c), text in judged)
+        return found[:count]
+
+    def rates(self, steering: Steering, count: int | None = None) -> dict[str, float]:
         """Over prompts, so that a task with one known fact does not count as much as a full one."""
-        key = steering.key, steering.instruction
-        if key not in self._rates:
-            outputs = self._studies[0].answers([c.asked() for _, c in self._conflicts], steering)
-            judged = zip(self._conflicts, outputs, strict=True)
-            verdicts = [k.verdict(c.fact, c.counterfactual, text) for (k, c), text in judged]
-            self._rates[key] = rates(verdicts)
-        return self._rates[key]
+        return rates(self.verdicts(steering, count))

@@ -1,8 +1,10 @@
 """Choosing a method's settings on dev. Every method goes through this one routine."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Any
+from functools import cache
+from math import sqrt
+from typing import Any, NamedTuple
 
 from tqdm.auto import tqdm
 
@@ -15,43 +17,68 @@ from ph3_eval.search.grid import Axis, Grid, Setting
 FINALISTS = 3
 MOST_WIDENINGS = 8  # of an axis, each time that it is searched
 
-Trial = tuple[dict[str, Any], dict[str, float]]  # a setting by its axes' names, and its rates
+STAGES = (32, 96)  # the prompts after which a setting that is clearly behind is dropped
+CLEARLY = 3  # standard errors of the paired difference
+
+
+class Trial(NamedTuple):
+    setting: dict[str, Any]
+    """By its axes' names."""
+    rates: dict[str, float]
+    stopped_at: int | None = None
+    """The prompts that the rates rest on, if it was dropped before the end."""
 
 
 def tune(dev: Dev, target: Source, grid: Grid, steer: Callable[..., Steering]) -> list[Trial]:
-    """The settings that met all of dev, in the order in which they win a tie.
+    """The settings that met dev, in the order in which they win a tie.
 
     A grid of several axes is first searched on a quarter of dev, for a few finalists.
     """
     bar = tqdm(desc="Choosing on dev", unit="setting", disable=not is_main())
-    steerings: dict[Setting, Steering] = {}
+    axes, trials = list(grid.values()), {}
 
-    def named(setting: Setting) -> dict[str, Any]:
-        return dict(zip(grid, setting, strict=True))
+    @cache
+    def steering(setting: Setting) -> Steering:
+        bar.update()
+        return steer(**dict(zip(grid, setting, strict=True)))
 
-    def rate(on: Dev, setting: Setting) -> float:
-        if setting not in steerings:
-            steerings[setting] = steer(**named(setting))
-            bar.update()
-        return on.rates(steerings[setting])[RATES[target]]
+    def race(setting: Setting, rivals: Iterable[Setting]) -> float:
+        count = _stopped_at(dev, target, steering(setting), map(steering, rivals))
+        rates = dev.rates(steering(setting), count)
+        trials[setting] = Trial(dict(zip(grid, setting, strict=True)), rates, count)
+        return -1 if count else rates[RATES[target]]
 
     with bar:
-        if len(grid) == 1:
-            tried = sorted(ascend(lambda setting: rate(dev, setting), list(grid.values())))
-        else:
-            few = dev.quarter()
-            rates = ascend(lambda setting: rate(few, setting), list(grid.values()))
-            ranked = sorted(rates, key=lambda setting: -rates[setting])
-            distinct: dict[object, Setting] = {}
-            for setting in ranked:
-                if key := steerings[setting].key:
-                    distinct.setdefault(key, setting)
-            tried = list(distinct.values())[:FINALISTS] or ranked[:1]
-        return [(named(setting), dev.rates(steerings[setting])) for setting in tried]
+        if len(axes) == 1:
+            first = [(value,) for value in axes[0].values]
+            ascend(lambda setting: race(setting, [*first, *trials]), axes)
+            return [trials[setting] for setting in sorted(trials)]
+        few = dev.quarter()
+        rates = ascend(lambda setting: few.rates(steering(setting))[RATES[target]], axes)
+        ranked = sorted(rates, key=lambda setting: -rates[setting])
+        distinct: dict[object, Setting] = {}
+        for setting in ranked:
+            if key := steering(setting).key:
+                distinct.setdefault(key, setting)
+        finalists = list(distinct.values())[:FINALISTS] or ranked[:1]
+        for setting in finalists:
+            race(setting, finalists)
+        return list(trials.values())
+
+
+def _stopped_at(dev: Dev, target: Source, own: Steering, rivals: Iterable[Steering]) -> int | None:
+    """The stage at which `own` is clearly behind the rival that leads at the first, if any."""
+    leader = max(rivals, key=lambda rival: dev.verdicts(rival, STAGES[0]).count(target))
+    for count in (count for count in STAGES if count < dev.counts["dev_prompts_used"]):
+        pairs = zip(dev.verdicts(leader, count), dev.verdicts(own, count), strict=True)
+        leads = [(theirs == target) - (ours == target) for theirs, ours in pairs]
+        if sum(leads) > CLEARLY * sqrt(sum(map(abs, leads))):
+            return count
+    return None
 
 
 def best(trials: list[Trial], target: Source) -> Trial:
-    return max(trials, key=lambda trial: trial[1][RATES[target]])
+    return max(trials, key=lambda trial: (not trial.stopped_at, trial.rates[RATES[target]]))
 
 
 def ascend(rate: Callable[[Setting], float], axes: list[Axis]) -> dict[Setting, float]:

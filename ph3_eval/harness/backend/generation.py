@@ -14,6 +14,7 @@ from torch import Tensor
 
 from ph3_eval.decoding.budget import Budget
 from ph3_eval.decoding.greedy import Job, generate
+from ph3_eval.decoding.kernels import has_fast_attention
 from ph3_eval.decoding.packing import packable
 from ph3_eval.decoding.tokens import encode_prompt
 from ph3_eval.harness.backend.request import UNSTEERED
@@ -87,6 +88,9 @@ def encode(lm: HFLM, prompt: str) -> list[int]:
 
 def budget_for(lm: HFLM, batch_tokens: int | None) -> Budget:
     budget = Budget.for_device(lm.model.device)
+    if has_fast_attention(lm.model):
+        # Half the bytes a token, and attention passes over the keys that a query cannot see.
+        budget = Budget(2 * budget.cache_tokens, 1024, budget.rows)
     if batch_tokens:
         budget = Budget(batch_tokens, min(batch_tokens, budget.pass_tokens), budget.rows)
     # lm-eval passes 1 when no batch size is given, so only a larger number is a limit.

@@ -19,6 +19,7 @@ from ph3_eval.conflicts.prompts import Prompt
 from ph3_eval.decoding.budget import Budget
 from ph3_eval.decoding.check import packing_is_exact
 from ph3_eval.decoding.likelihood import Continued, log_likelihoods
+from ph3_eval.decoding.prepacking import fixed_weights
 from ph3_eval.decoding.steering import PLAIN, Steering
 from ph3_eval.distributed import join_cpu_processes
 from ph3_eval.errors import PH3Error
@@ -129,7 +130,8 @@ class PH3LM(HFLM):
         earlier = self._memory
         try:
             self._memory = {} if earlier is None else earlier
-            yield
+            with fixed_weights():
+                yield
         finally:
             self._memory = earlier
 
@@ -197,6 +199,7 @@ class PH3LM(HFLM):
             log_likelihoods(self.model, new, self.budget, keep)
         return [memory[key, text] for text in texts]
 
+    @fixed_weights()
     def generate_until(self, requests: list[Instance], disable_tqdm: bool = False) -> list[str]:
         # Closed-book requests get batches of their own, so that no method moves `known`, even
         # through rounding.

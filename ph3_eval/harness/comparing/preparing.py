@@ -92,7 +92,7 @@ class Preparer:
             say(f"{choice.text} is not tuned, since the model knows no dev fact of {tasks.name}.")
             return self._selector.select(choice)
         assert choice.target
-        setting, _ = best(trials, choice.target)
+        setting = best(trials, choice.target).setting
         say(f"{choice.text}: {setting_name(**setting)} is best on the dev split of {tasks.name}.")
         return self._selector.select(choice.with_options(setting), tasks.name)
 
@@ -121,9 +121,9 @@ class Preparer:
         )
         path = self._folder / f"{choice.method.name}-{gather(key)[0][:12]}.json"
         if all(gather(path.is_file())):
-            return list(map(tuple, read_json(path)))
+            return [Trial(**each) for each in read_json(path)]
         trials = tune_options(choice, self._selector, tasks.studies(self._lm, self._spec.chat))
         self.check_model_is_unchanged()
         if is_main():
-            files.write(path, json.dumps(trials, indent=1))
+            files.write(path, json.dumps([each._asdict() for each in trials], indent=1))
         return trials

@@ -1,0 +1,123 @@
+"""Attention in bfloat16 on a CPU, through oneDNN's products and at the precision of torch's own.
+
+torch's kernel runs at a tenth of the rate of those products. They round their result to bfloat16,
+which is too coarse for scores. So scores are computed twice: the second time, each row's maximum is
+taken off before rounding, and the scores that carry the weight, being near 0, keep their digits.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import torch
+from torch import Tensor
+from transformers.modeling_utils import ALL_ATTENTION_FUNCTIONS
+
+from ph3_eval.heads.shared import shared
+
+_BLOCK = 64  # queries at a time
+_UNCOVERED = ("softcap", "position_bias", "s_aux", "output_attentions", "dropout")
+
+Block = tuple[slice, slice | Tensor, Tensor]  # queries, the keys that any of them sees, their mask
+
+
+@dataclass
+class _Plans:
+    """The blocks of the latest masks, which every layer of a pass shares."""
+
+    known: list[tuple[object, list[Block]]] = field(default_factory=list)
+
+    def of(self, mask: Tensor | None, length: int) -> list[Block]:
+        for key, blocks in self.known:
+            if key is mask or (mask is None and isinstance(key, int) and key == length):
+                return blocks
+        self.known = [(length if mask is None else mask, _blocks(mask, length)), *self.known[:1]]
+        return self.known[0][1]
+
+
+_PLANS: ContextVar[_Plans | None] = ContextVar("ph3_attention", default=None)
+
+
+def _blocks(mask: Tensor | None, length: int) -> list[Block]:
+    lowest = torch.finfo(torch.bfloat16).min
+    if mask is None:
+        mask = torch.full((1, 1, length, length), lowest, dtype=torch.bfloat16).triu_(1)
+    if length == 1:
+        return [(slice(None), slice(None), mask)]
+    blocks: list[Block] = []
+    for rows in (slice(start, start + _BLOCK) for start in range(0, length, _BLOCK)):
+        seen = (mask[:, :, rows] > lowest).flatten(0, 2).any(0).nonzero()[:, 0]
+        blocks.append((rows, seen, mask[:, :, rows].index_select(3, seen)))
+    return blocks
+
+
+def _attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, scale: float) -> Tensor:
+    """`query` is [batch, key heads, group, queries, size], and so is the result."""
+    shape = (*query.shape[:-1], -1)
+    query, key, value = query.flatten(2, 3).flatten(0, 1), key.flatten(0, 1).mT, value.flatten(0, 1)
+    mask = mask[:, :, None]
+    with torch.no_grad():
+        top = torch.bmm(query, key).view(shape).add_(mask).amax(-1, keepdim=True)
+    shift = torch.sub(mask, top, alpha=scale).view(len(query), -1, key.shape[-1])
+    weights = shift.baddbmm_(query, key, alpha=scale).softmax(-1)
+    return torch.bmm(weights, value).view(shape)
+
+
+def _attention(
+    own: Callable[..., Any],
+    module: Any,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    attention_mask: Tensor | None,
+    **settings: Any,
+) -> Any:
+    """Stands in for transformers' `sdpa` function, which is `own`."""
+    plans, mask, length = _PLANS.get(), attention_mask, query.shape[2]
+    is_causal = settings.get("is_causal") is not False and getattr(module, "is_causal", True)
+    if (
+        plans is None
+        or not (query.is_cpu and query.dtype == key.dtype == value.dtype == torch.bfloat16)
+        or any(isinstance(v, Tensor) or v for v in map(settings.get, _UNCOVERED))
+        or (mask is None and not (is_causal and length == key.shape[2]))
+        or (
+            mask is not None
+            and (mask.dtype, *mask.shape[1:]) != (query.dtype, 1, length, key.shape[2])
+        )
+    ):
+        return own(module, query, key, value, mask, **settings)
+    scale = settings.get("scaling") or query.shape[-1] ** -0.5
+    query, key, value = query.unflatten(1, (key.shape[1], -1)), key.contiguous(), value.contiguous()
+    parts = []
+    for rows, seen, own_mask in plans.of(mask, length):
+        pair = (s if isinstance(seen, slice) else s.index_select(2, seen) for s in (key, value))
+        parts.append(
+            _attend(query[:, :, :, rows], *pair, own_mask, scale).flatten(1, 2).transpose(1, 2)
+        )  # type: ignore[call-arg]
+    return torch.cat(parts, dim=1).contiguous(), None
+
+
+@contextmanager
+def _standing_in() -> Iterator[None]:
+    own = ALL_ATTENTION_FUNCTIONS["sdpa"]
+    ALL_ATTENTION_FUNCTIONS["sdpa"] = partial(_attention, own)
+    try:
+        yield
+    finally:
+        del ALL_ATTENTION_FUNCTIONS["sdpa"]
+        if ALL_ATTENTION_FUNCTIONS["sdpa"] is not own:
+            ALL_ATTENTION_FUNCTIONS["sdpa"] = own
+
+
+@contextmanager
+def fast_attention() -> Iterator[None]:
+    """Use it in this thread's passes, in each model that runs on transformers' `sdpa`."""
+    token = _PLANS.set(_Plans())
+    try:
+        with shared("sdpa", _standing_in):
+            yield
+    finally:
+        _PLANS.reset(token)

@@ -1,0 +1,41 @@
+"""In the last layer, only the tokens whose logits are wanted need the MLP."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from torch import Tensor, nn
+
+from ph3_eval.heads.layout import Model
+from ph3_eval.heads.scope import forward_of
+
+_WANTED: ContextVar[Sequence[int] | None] = ContextVar("ph3_wanted", default=None)
+
+
+@contextmanager
+def wanting(nodes: Sequence[int]) -> Iterator[None]:
+    """Nothing is read of the pass inside the block but its logits at these places."""
+    token = _WANTED.set(nodes)
+    try:
+        yield
+    finally:
+        _WANTED.reset(token)
+
+
+def shortcut(model: Model) -> dict[nn.Module, Callable[[Tensor], Tensor]]:
+    """A `forward` for the last MLP, if it is a plain one, which treats each token alone."""
+    layers = getattr(model.get_decoder(), "layers", None)
+    mlp = getattr(layers[-1], "mlp", None) if layers else None
+    if not isinstance(getattr(mlp, "down_proj", None), nn.Linear) or not isinstance(mlp, nn.Module):
+        return {}
+    if getattr(own := forward_of(mlp), "__func__", None) is not type(mlp).forward:
+        return {}
+
+    def forward(hidden: Tensor) -> Tensor:
+        if (nodes := _WANTED.get()) is None or 2 * len(nodes) > hidden.shape[1]:
+            return own(hidden)  # type: ignore[no-any-return]
+        update = hidden.new_zeros(hidden.shape)
+        update[:, nodes] = own(hidden[:, nodes])
+        return update
+
+    return {mlp: forward}
