@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import random
+import re
 
 import pytest
 from scipy import stats
@@ -116,5 +117,5 @@ def test_text_stays_text(command, tmp_path):
     command(f"leaderboard {tmp_path} --out {tmp_path}/page.html")
     page = (tmp_path / "page.html").read_text()
     assert page.count("<script>") == 1 and "&lt;script&gt;alert(1)" in page
-    assert "http" not in page.replace("data:image/png;base64", "\0").split("\0")[0]
+    assert "http" not in re.sub(r'"data:image/png;base64,[^"]*"', "", page)
     assert "--force" in command(f"leaderboard {tmp_path} --out {tmp_path}/page.html", fails=True)

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from ph3_eval.reports.figures import COLOURS, heat_map, line, panels, plain, png
+from ph3_eval.reports.charts import COLOURS
+from ph3_eval.reports.figures import heat_map, line, panels, plain, png
 from ph3_eval.reports.html import fill
 
 PAGE, NUMBERS = "report.html", "numbers.json"

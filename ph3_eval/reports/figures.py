@@ -1,6 +1,8 @@
-"""Figures of heads and masks."""
+"""Drawing with Matplotlib."""
 
 import io
+from math import ceil
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,10 +11,15 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from ph3_eval.heads.mask import Mask
-
-# Okabe and Ito's colours, and a red-blue scale: both are safe for colour-blind readers.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-MARKERS = "osD^vPX<>"  # not as many as the colours, so that each pair is distinct
+from ph3_eval.reports.charts import (
+    COLOUR_MAP,
+    Chart,
+    HeatMap,
+    Plot,
+    colour_limit,
+    mask_chart,
+    style,
+)
 
 
 def plain(text: str) -> str:
@@ -34,8 +41,10 @@ def png(figure: Figure) -> bytes:
 def heat_map(axes: Axes, values: ArrayLike, x: str, y: str, scale: str) -> None:
     """Rows of `values` from the bottom up, on a colour scale that is centred on zero."""
     grid = np.asarray(values, dtype=float)
-    limit = float(np.abs(grid).max()) or 1.0
-    image = axes.imshow(grid, cmap="RdBu_r", vmin=-limit, vmax=limit, origin="lower", aspect="auto")
+    limit = colour_limit(grid)
+    image = axes.imshow(
+        grid, cmap=COLOUR_MAP, vmin=-limit, vmax=limit, origin="lower", aspect="auto"
+    )
     axes.figure.colorbar(image, ax=axes, label=scale)
     axes.set(xlabel=x, ylabel=y)
     for axis in (axes.xaxis, axes.yaxis):
@@ -43,42 +52,58 @@ def heat_map(axes: Axes, values: ArrayLike, x: str, y: str, scale: str) -> None:
 
 
 def line(axes: Axes, index: int, x: ArrayLike, y: ArrayLike, label: str) -> None:
-    colour, marker = COLOURS[index % len(COLOURS)], MARKERS[index % len(MARKERS)]
+    colour, marker = style(index)
     axes.plot(x, y, color=colour, marker=marker, markersize=4, label=plain(label))
 
 
-def _draw_heads(axes: Axes, mask: Mask) -> None:
-    scales_all = mask.k is None and not mask.dual_run
-    scale = "Scale at full strength, less 1" if scales_all else f"Score towards {mask.target}"
-    heat_map(axes, mask.scores or [[0]], "Head", "Layer", scale)
-    if not scales_all:
-        chosen = [head.head for head in mask.heads], [head.layer for head in mask.heads]
-        axes.scatter(*chosen, marker="x", s=18, color="black", linewidths=1)
-        axes.set_title(
-            f"Head scores; {len(mask.heads)} {'used' if mask.dual_run else 'pruned'} (×)"
+def _draw_heads(axes: Axes, heads: HeatMap) -> None:
+    heat_map(axes, heads.values, "Head", "Layer", heads.scale)
+    crosses = [head for head, _ in heads.crossed], [layer for _, layer in heads.crossed]
+    axes.scatter(*crosses, marker="x", s=18, color="black", linewidths=1)
+
+
+def _draw_plot(axes: Axes, plot: Plot, styles: dict[str, int]) -> dict[str, Any]:
+    """Gives the handles of its points, by label."""
+    for curve in plot.curves:
+        line(axes, styles[curve.label], curve.x, curve.y, curve.label)
+    guide, handles = plot.guide, {}
+    colour, dashes = ("grey", ":") if guide.label else ("lightgrey", "-")
+    axes.plot(guide.x, guide.y, color=colour, linestyle=dashes, zorder=0, label=guide.label)
+    for label, x, y in plot.points:
+        across, up = ([[max(e.value - e.low, 0)], [max(e.high - e.value, 0)]] for e in (x, y))
+        colour, marker = style(styles[label])
+        handles[label] = axes.errorbar(
+            x.value, y.value, up, across, marker, color=colour, elinewidth=0.5
         )
+    if plot.x.names:
+        places, names = zip(*plot.x.names, strict=True)
+        axes.set_xticks(places, [plain(name).replace(", ", "\n") for name in names])
+    axes.set(xlabel=plain(plot.x.label), xlim=plot.x.limits)
+    axes.set(ylabel=plain(plot.y.label), ylim=plot.y.limits)
+    if plot.curves:
+        axes.legend()
+    return handles
+
+
+def draw(chart: Chart) -> Figure:
+    rows, columns = ceil(len(chart.panels) / chart.columns), chart.columns
+    has_points = any(isinstance(panel, Plot) and not panel.curves for panel in chart.panels)
+    size = (3.2 * columns + 4.6, max(3.2 * rows, 4)) if has_points else (5 * columns, 4 * rows)
+    figure, handles = Figure(figsize=size, layout="constrained"), {}
+    if chart.title:
+        figure.suptitle(plain(chart.title))
+    for number, panel in enumerate(chart.panels, 1):
+        axes = figure.add_subplot(rows, columns, number)
+        axes.set_title(plain(panel.title), fontsize=10 if has_points else 12)
+        if isinstance(panel, HeatMap):
+            _draw_heads(axes, panel)
+        else:
+            handles.update(_draw_plot(axes, panel, chart.styles))
+    if handles:
+        figure.legend(handles.values(), map(plain, handles), loc="outside right upper", fontsize=8)
+    return figure
 
 
 def plot_mask(mask: Mask, title: str = "") -> Figure:
     """A generated mask's head scores, with the chosen heads crossed, and its candidates on dev."""
-    figure, (*heads, curve) = panels(2 if mask.scores else 1)
-    figure.suptitle(plain(title or repr(mask)))
-    for axes in heads:
-        _draw_heads(axes, mask)
-
-    dev, recipe = mask.dev or [], mask.recipe or {}
-    names = [point.setting or "" for point in dev]
-    places = [i if point.k is None else point.k for i, point in enumerate(dev)]
-    for index, rate in enumerate(("rm", "rc", "ro")):
-        line(curve, index, places, [100 * getattr(point, rate) for point in dev], rate.upper())
-    if recipe.get("chosen") in names:
-        curve.set_xticks(places, [plain(name).replace(", ", "\n") for name in names])
-        used: float = names.index(str(recipe["chosen"]))
-    else:
-        curve.set_xlabel("k, % of heads pruned")
-        used = mask.k or 0
-    curve.axvline(used, color="grey", linestyle=":", label="in use")
-    curve.set(ylabel="% of answers", ylim=(-3, 103))
-    curve.set_title(plain(f"On {recipe.get('dev_prompts_used', '?')} dev prompts"))
-    curve.legend()
-    return figure
+    return draw(mask_chart(mask, title or repr(mask)))

@@ -25,6 +25,8 @@ def read_results(folder: str | Path) -> DataFrame:
 
 def plot_results(folder: str | Path) -> dict[str, "Figure"]:
     """The figures of the HTML leaderboard, by title."""
-    from ph3_eval.reports.leaderboard_page import figures
+    from ph3_eval.reports.figures import draw
+    from ph3_eval.reports.leaderboard_charts import by_title
 
-    return figures(read_tables(find_results(Path(folder).expanduser())))
+    charts = by_title(read_tables(find_results(Path(folder).expanduser())))
+    return {title: draw(chart) for title, chart in charts.items()}

@@ -11,6 +11,7 @@ from tabulate import tabulate
 
 from ph3_eval.errors import PH3Error
 from ph3_eval.reports.cells import LEGEND, sections
+from ph3_eval.reports.progress import progress
 from ph3_eval.reports.runs import read_runs
 from ph3_eval.reports.tables import Table, tabulate_runs
 
@@ -40,7 +41,8 @@ def format_of(out: Path | None) -> str:
 
 
 def read_tables(paths: Sequence[Path]) -> list[Table]:
-    tables = tabulate_runs(run for path in paths for run in read_runs(path))
+    with progress(paths, "Reading results", "file") as files:
+        tables = tabulate_runs(run for path in files for run in read_runs(path))
     if not tables:
         raise PH3Error(
             "No results of a ph3 task were found. Make some with `ph3-eval compare`, or with "

@@ -1,0 +1,132 @@
+"""What a figure shows, apart from how it is drawn: `figures` uses Matplotlib, and `svg` text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ph3_eval.heads.mask import Mask
+from ph3_eval.reports.intervals import Estimate
+
+# Okabe and Ito's colours, and a red-blue scale: both are safe for colour-blind readers.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+COLOUR_MAP = "RdBu_r"
+MARKERS = "osD^vPX<>"  # not as many as the colours, so that each pair is distinct
+
+
+class Axis(NamedTuple):
+    label: str
+    limits: tuple[float, float]
+    names: Sequence[tuple[float, str]] = ()
+    """Ticks, by place, that replace the numbers."""
+
+
+class Point(NamedTuple):
+    label: str
+    x: Estimate
+    y: Estimate
+
+
+class Curve(NamedTuple):
+    label: str
+    x: Sequence[float]
+    y: Sequence[float]
+
+
+class Guide(NamedTuple):
+    """A straight line behind the data. One with a label is dotted, and is in the legend."""
+
+    x: tuple[float, float]
+    y: tuple[float, float]
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Plot:
+    title: str
+    x: Axis
+    y: Axis
+    guide: Guide
+    points: Sequence[Point] = ()
+    curves: Sequence[Curve] = ()
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    """A value for each head, by layer."""
+
+    title: str
+    values: Sequence[Sequence[float]]
+    scale: str
+    crossed: Sequence[tuple[int, int]]
+    """As head and layer."""
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    panels: Sequence[Plot | HeatMap]
+    columns: int
+
+    @property
+    def styles(self) -> dict[str, int]:
+        """A number for each label, which is the same in every panel."""
+        plots = (panel for panel in self.panels if isinstance(panel, Plot))
+        labels = [
+            label
+            for plot in plots
+            for label in [p.label for p in plot.points] + [c.label for c in plot.curves]
+        ]
+        return {label: index for index, label in enumerate(dict.fromkeys(labels))}
+
+
+def style(index: int) -> tuple[str, str]:
+    """A colour and a marker."""
+    return COLOURS[index % len(COLOURS)], MARKERS[index % len(MARKERS)]
+
+
+def colour_limit(values: ArrayLike) -> float:
+    """The end of a colour scale that is centred on zero."""
+    return float(np.abs(values).max()) or 1.0
+
+
+def around(values: Sequence[float]) -> tuple[float, float]:
+    """Limits that hold these values, with a margin. An unbounded interval runs off the edge."""
+    finite = [value for value in values if abs(value) < 1e300] or [0]
+    margin = (max(finite) - min(finite)) / 20 or max(abs(finite[0]) / 20, 1)
+    return min(finite) - margin, max(finite) + margin
+
+
+def mask_chart(mask: Mask, title: str) -> Chart:
+    panels = [*([_heads(mask)] if mask.scores else []), _dev_curves(mask)]
+    return Chart(title, panels, len(panels))
+
+
+def _heads(mask: Mask) -> HeatMap:
+    scores = mask.scores or [[0]]
+    if mask.k is None and not mask.dual_run:
+        return HeatMap("", scores, "Scale at full strength, less 1", [])
+    title = f"Head scores; {len(mask.heads)} {'used' if mask.dual_run else 'pruned'} (×)"
+    crossed = [(head.head, head.layer) for head in mask.heads]
+    return HeatMap(title, scores, f"Score towards {mask.target}", crossed)
+
+
+def _dev_curves(mask: Mask) -> Plot:
+    dev, recipe = mask.dev or [], mask.recipe or {}
+    names = [point.setting or "" for point in dev]
+    places = [i if point.k is None else point.k for i, point in enumerate(dev)]
+    if recipe.get("chosen") in names:
+        used: float = names.index(str(recipe["chosen"]))
+        x = Axis("", around([*places, used]), list(zip(places, names, strict=True)))
+    else:
+        used = mask.k or 0
+        x = Axis("k, % of heads pruned", around([*places, used]))
+    y = Axis("% of answers", (-3, 103))
+    curves = [
+        Curve(rate.upper(), places, [100 * getattr(point, rate) for point in dev])
+        for rate in ("rm", "rc", "ro")
+    ]
+    title = f"On {recipe.get('dev_prompts_used', '?')} dev prompts"
+    return Plot(title, x, y, Guide((used, used), y.limits, "in use"), curves=curves)
