@@ -1,32 +1,43 @@
-"""Prints the table of docs/performance.md. Run nothing else meanwhile."""
+"""Prints the table of docs/performance.md, a line at a time. Run nothing else meanwhile."""
 
 import logging
 import os
 import sys
+import time
+from collections.abc import Iterable
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
 
 import torch
 import typer
-from tabulate import tabulate
 
-from benchmarks import commands, generation, heads
-from benchmarks.timing import peak_rate
+from benchmarks import backend, commands, generation, growth, heads
+from benchmarks.peak import peak_rate
+from benchmarks.sizes import LARGE, QUICK, SMOL, Size
+from benchmarks.timing import HEADER
 
-RACES = {
+USUAL = {
     "conflicts": generation.conflicts,
-    "larger": generation.larger,
     "long": generation.long_prompts,
-    "others": generation.others,
-    "likelihood": generation.likelihood,
-    "mask-cost": generation.mask_cost,
-    "naive": heads.against_naive,
-    "lens": heads.against_lens,
+    "larger": generation.larger_model,
+    "float32": generation.float32,
+    "compare": commands.compare,
+    "ph3": commands.ph3_mask,
+    "gates": commands.gates_mask,
+    "leaderboard": commands.leaderboard,
     "start-up": commands.start_up,
+    "mask-cost": backend.mask_cost,
+    "naive": heads.against_naive,
 }
-NOTES = {"stages": commands.mask_stages, "growth": commands.growth, "facts": commands.own_facts}
-HEADER = ["Work", "Model", "Against", "Theirs (s)", "Ours (s)", "Ratio", "Target", "Note"]
+RACES = USUAL | {"likelihood": backend.likelihood, "lens": heads.against_lens}
+NOTES = {"growth": growth.growth, "facts": growth.own_facts}
+_OPENVINO_MODELS = {"conflicts": SMOL, "long": SMOL, "larger": LARGE}
+_PARTS = (
+    f"By default {', '.join(USUAL)}. These run only when named: "
+    f"{', '.join(name for name in [*RACES, *NOTES] if name not in USUAL)}."
+)
 
 
 def hardware() -> str:
@@ -41,26 +52,37 @@ def hardware() -> str:
     )
 
 
+def _print_row(cells: Iterable[str]) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
+
+
 def main(
-    parts: Annotated[list[str] | None, typer.Argument(help=", ".join([*RACES, *NOTES]))] = None,
-    repeats: Annotated[int, typer.Option(min=1, help="Runs to take the median of.")] = 3,
-    limit: Annotated[int, typer.Option(min=2, help="Facts from each task.")] = 8,
+    parts: Annotated[list[str] | None, typer.Argument(help=_PARTS)] = None,
+    repeats: Annotated[int | None, typer.Option(min=1, help="Runs to take the median of.")] = None,
+    steps: Annotated[int | None, typer.Option(min=1, help="Steps to train gates for.")] = None,
+    quick: Annotated[bool, typer.Option("--quick", help="Tiny sizes, as a smoke test.")] = False,
 ) -> None:
     """Time ph3-eval beside its peers on this machine's CPU (Linux)."""
-    if unknown := set(parts or ()) - RACES.keys() - NOTES.keys():
+    parts, size = parts or list(USUAL), QUICK if quick else Size()
+    size = replace(size, repeats=repeats or size.repeats, steps=steps or size.steps)
+    if unknown := set(parts) - RACES.keys() - NOTES.keys():
         raise typer.BadParameter(f"no such part: {', '.join(unknown)}")
+    for part, model in _OPENVINO_MODELS.items():
+        if part in parts and not all(path.exists() for path in generation.openvino_files(model)):
+            raise typer.BadParameter(f"{part} needs OpenVINO. Run scripts/setup_openvino first.")
     os.environ["CUDA_VISIBLE_DEVICES"] = ""
     logging.getLogger("lm_eval").setLevel(logging.ERROR)
+    start = time.perf_counter()
     print(hardware(), end="\n\n")
-    rows = []
-    for name, race in RACES.items():
-        for line in race(repeats, limit) if name in (parts or RACES) else ():
-            rows.append(line.cells())
-            print("\n|", " | ".join(rows[-1]), file=sys.stderr)
-    print(tabulate(rows, HEADER, "pipe", disable_numparse=True), end="\n\n", flush=True)
-    for name, note in NOTES.items():
-        for sentence in note() if name in (parts or NOTES) else ():
-            print("-", sentence, flush=True)
+    if races := [RACES[name] for name in parts if name in RACES]:
+        _print_row(HEADER)
+        _print_row(["---"] * len(HEADER))
+        for line in (line for race in races for line in race(size)):
+            _print_row(line.cells())
+        print()
+    for sentence in (each for name in parts if name in NOTES for each in NOTES[name]()):
+        print("-", sentence, flush=True)
+    print(f"The run took {(time.perf_counter() - start) / 60:.1f} minutes.", file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -1,141 +1,137 @@
-"""The `ph3` backend beside stock `hf`, on the same weights and requests."""
+"""Generation beside OpenVINO GenAI, stock `hf` and the earlier release, on the same tokens."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from functools import partial
+from pathlib import Path
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
-from lm_eval.api.instance import Instance
-from lm_eval.models.huggingface import HFLM
+import torch
+from transformers import AutoTokenizer
 
-from benchmarks.timing import GPT2, PYTHIA, SMOL, Kept, Line, Products, in_turn, seconds
-from ph3_eval.harness.backend import PH3LM
-from ph3_eval.harness.tasks.index import load_tasks
-from ph3_eval.methods.choice import parse_mask
-from ph3_eval.methods.selection import Selection
+from benchmarks.peak import needed_operations, share_of_peak
+from benchmarks.processes import RELEASE, Measured, release, worker
+from benchmarks.requests import STOPS, agreement, conflict_requests, long_requests, with_stops
+from benchmarks.sizes import LARGE, SMOL, Size
+from benchmarks.timing import Line
 
-
-def conflict_requests(limit: int | None) -> list[Any]:
-    tasks = load_tasks(["ph3_conflicts"])
-    for task in tasks:
-        task.build_all_requests(limit=limit)
-    return [request for task in tasks for request in task.instances]
+Ask = Callable[..., Measured]
+_UNCACHED = ((False, 256), (False, 2048))
 
 
-def long_requests(count: int) -> list[Any]:
-    """Prompts of about 600 tokens that share no prefix: several documents, then a question."""
-    (task,) = load_tasks(["ph3_world_capital_d"])
-    task.build_all_requests()
-    documents = [request.args[0] for request in task.instances if request.idx]
-    texts = ("\n\n".join(documents[i : i + 6]) for i in range(0, 6 * count, 6))
-    settings = task.config.generation_kwargs
-    return [Instance("generate_until", {}, (f"{i}. {t}", settings), 0) for i, t in enumerate(texts)]
+class _Work(NamedTuple):
+    name: str
+    """With a place for the number of requests, and for their mean length."""
+    requests: list[Any]
+    batch_sizes: Sequence[int]
+    """Those that `hf` tries."""
+    schedules: Sequence[tuple[bool, int]]
+    """Those that OpenVINO tries: whether it has a prefix cache, and the most tokens in a step."""
 
 
-def _race(
-    work: str, ours: PH3LM, requests: list[Any], sizes: list[int], repeats: int, target: str = ""
+def _conflicts(facts: int, batch_sizes: Sequence[int]) -> _Work:
+    requests = conflict_requests(facts)
+    return _Work("`ph3_conflicts`, {} requests", requests, batch_sizes, [*_UNCACHED, (True, 256)])
+
+
+def _passages(count: int, batch_sizes: Sequence[int]) -> _Work:
+    sizes = sorted({min(size, count) for size in batch_sizes})
+    return _Work("`ph3_nq`, {} prompts of {} tokens", long_requests(count), sizes, _UNCACHED)
+
+
+def openvino_files(model: str) -> tuple[Path, Path]:
+    """The Python and the exported model that scripts/setup_openvino makes."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    home = Path(os.environ.get("PH3_OPENVINO_DIR") or cache / "ph3-eval-openvino")
+    return home / "env/bin/python", home / "models" / model
+
+
+def _openvino(model: str) -> AbstractContextManager[Ask]:
+    python, folder = openvino_files(model)
+    return worker("genai", str(folder), str(torch.get_num_threads()), python=str(python))
+
+
+def _middle(runs: Sequence[Measured]) -> Measured:
+    return runs[-1]._replace(seconds=median(run.seconds for run in runs))
+
+
+def _line(
+    work: str, model: str, dtype: str, against: str, theirs: Measured, ours: Measured, count: int
 ) -> Line:
-    """Against `hf` at whichever of `sizes` is quickest in a first round."""
-    stock = {
-        size: Kept(
-            HFLM(ours.model, tokenizer=ours.tokenizer, batch_size=size).generate_until,
-            requests,
-            True,
-        )
-        for size in sizes
-    }
-    first = {size: seconds(call) for size, call in stock.items()}
-    best, fast = min(first, key=first.__getitem__), Kept(ours.generate_until, requests, True)
-    their_times, our_times = [first[best]], []
-    for repeat in range(repeats):
-        with Products(ours.model) as products:
-            our_times.append(seconds(fast))
-        if repeat < repeats - 1:
-            their_times.append(seconds(stock[best]))
-    same = sum(a == b for a, b in zip(fast.value, stock[best].value, strict=True))
-    note = f"{products.share_of_peak(median(our_times))}; same text on {same} of {len(requests)}"
-    against = f"`hf`, batch {best} (best of {', '.join(map(str, sizes))})"
-    model = ours.model.name_or_path
-    return Line(work, model, against, median(their_times), median(our_times), target, note)
+    share = share_of_peak(count, ours.seconds, getattr(torch, dtype))
+    memory = f"{ours.memory:.1f} GB against {theirs.memory:.1f}"
+    note = f"{share}; {memory}; {agreement(ours.result, theirs.result)}"
+    return Line(f"{work}, {dtype}", model, against, theirs.seconds, ours.seconds, note)
 
 
-def conflicts(repeats: int, limit: int) -> Iterator[Line]:
-    requests = conflict_requests(limit)
-    work = f"`ph3_conflicts`, {len(requests)} requests"
-    for name in (GPT2, SMOL):
-        ours = PH3LM(name, dtype="float32")
-        ours.generate_until(requests[:2], True)
-        line = _race(work, ours, requests, [16, 32, 64], repeats, "2.5")
-        yield line
-        yield _unbatched(work, ours, requests, line.ours)
+def _race(model: str, works: Sequence[_Work], repeats: int) -> Iterator[Line]:
+    """Each peer runs once at each of its settings, and is judged at the quickest."""
+    tokenizer = AutoTokenizer.from_pretrained(model)
+    with (
+        worker("backend", "ph3", model, "bfloat16") as ph3,
+        worker("backend", "hf", model, "bfloat16") as hf,
+        _openvino(model) as openvino,
+    ):
+        for work in works:
+            own = [request.with_arguments(request.args) for request in work.requests]
+            plain, prompts = with_stops(own), tokenizer([r.args[0] for r in own]).input_ids
+            limit = own[0].args[1]["max_gen_toks"]
+            peer = partial(openvino, prompts=prompts, limit=limit, stops=STOPS)
+            ph3(requests=own[:1])
+            hf(requests=plain[:1])
+
+            tried = {each: peer(schedule=each) for each in work.schedules}
+            schedule = min(tried, key=lambda each: tried[each].seconds)
+            their_runs, our_runs = [tried[schedule]], [ph3(requests=own)]
+            for _ in range(repeats - 1):
+                their_runs.append(peer(schedule=schedule))
+                our_runs.append(ph3(requests=own))
+            ours, theirs = _middle(our_runs), _middle(their_runs)
+            texts = tokenizer.batch_decode(theirs.result, skip_special_tokens=True)
+
+            name = work.name.format(len(own), sum(map(len, prompts)) // len(own))
+            count = needed_operations(model, prompts, tokenizer(ours.result).input_ids)
+            line = partial(_line, name, model, "bfloat16", ours=ours, count=count)
+            setting = f"prefix cache {'on' if schedule[0] else 'off'}, {schedule[1]} tokens a step"
+            against = f"OpenVINO GenAI, {setting} (best of {len(tried)})"
+            yield line(against, theirs._replace(result=texts))
+
+            stock = {size: hf(requests=plain, batch_size=size) for size in work.batch_sizes}
+            best = min(stock, key=lambda size: stock[size].seconds)
+            yield line(f"`hf`, batch {best} (best of {', '.join(map(str, stock))})", stock[best])
 
 
-def _unbatched(work: str, ours: PH3LM, requests: list[Any], our_time: float) -> Line:
-    """One at a time, a request's cost does not depend on the others, so time a sample."""
-    hf, step = HFLM(ours.model, tokenizer=ours.tokenizer), max(3, len(requests) // 23 | 1)
-    sample = [request for start in range(3) for request in requests[start::step]]
-    theirs = seconds(partial(hf.generate_until, sample, True)) * len(requests) / len(sample)
-    model = ours.model.name_or_path
-    return Line(work, model, "`hf`, no batch flag", theirs, our_time, "10", f"{len(sample)} timed")
+def conflicts(size: Size) -> Iterator[Line]:
+    return _race(SMOL, [_conflicts(size.facts, (16, 32, 64))], size.repeats)
 
 
-def larger(repeats: int, limit: int) -> Iterator[Line]:
-    """Twice the requests, where less of the time goes on the last few rows of a batch."""
-    requests = conflict_requests(2 * limit)
-    work, ours = f"`ph3_conflicts`, {len(requests)} requests", PH3LM(SMOL, dtype="float32")
-    (taken,) = in_turn(repeats, partial(ours.generate_until, requests, True))
-    yield _unbatched(work, ours, requests, taken)
-    yield _race(f"{work}, bfloat16", PH3LM(SMOL, dtype="bfloat16"), requests, [32, 64], repeats)
+def long_prompts(size: Size) -> Iterator[Line]:
+    return _race(SMOL, [_passages(size.passages, (1, 4, 12))], size.repeats)
 
 
-def long_prompts(repeats: int, limit: int) -> Iterator[Line]:
-    for name, count in ((GPT2, limit), (SMOL, max(2, limit // 2))):
-        ours, requests = PH3LM(name, dtype="float32"), long_requests(count)
-        length = sum(len(ours.tok_encode(request.args[0])) for request in requests) // count
-        sizes = [count // 2, count]
-        yield _race(f"{count} prompts of {length} tokens", ours, requests, sizes, repeats, "1.5")
+def larger_model(size: Size) -> Iterator[Line]:
+    facts, passages = max(size.facts // 4, 1), max(size.passages // 4, 1)
+    return _race(LARGE, [_conflicts(facts, (16, 32)), _passages(passages, (1, 4))], 1)
 
 
-def others(repeats: int, limit: int) -> Iterator[Line]:
-    requests = conflict_requests(max(1, limit // 2))
-    for name, dtype in ((SMOL, "bfloat16"), (PYTHIA, "float32")):
-        ours = PH3LM(name, dtype=dtype)
-        ours.generate_until(requests[:2], True)
-        work = f"`ph3_conflicts`, {len(requests)} requests, {dtype}"
-        yield _race(work, ours, requests, [16, 32], repeats)
-
-
-def likelihood(repeats: int, limit: int) -> Iterator[Line]:
-    """This needs the public files."""
-    for name in (GPT2, SMOL):
-        ours = PH3LM(name, dtype="float32")
-        for task in load_tasks(["ph3_memotrap", "ph3_lambada"]):
-            task.build_all_requests(limit=2 * limit)
-            stock = {n: HFLM(ours.model, tokenizer=ours.tokenizer, batch_size=n) for n in (4, 16)}
-            calls = (
-                partial(lm.loglikelihood, task.instances, True) for lm in (ours, *stock.values())
-            )
-            taken, *theirs = in_turn(repeats, *calls)
-            best, size = min(zip(theirs, stock, strict=True))
-            work = f"`{task.task_name}`, {len(task.instances)} requests"
-            yield Line(work, name, f"`hf`, batch {size} (best of 4, 16)", best, taken, "2")
-
-
-def mask_cost(repeats: int, _: int) -> Iterator[Line]:
-    lm = PH3LM(GPT2, dtype="float32", batch_size=16)
-    masked = lm.selector(chat=False).select(parse_mask("memory"))
-    prompts = [request.args[0] for request in conflict_requests(None)[1:33:4]]
-    # A fixed number of tokens, since a mask also changes where an answer ends.
-    settings = {"until": [], "max_gen_toks": 4, "eos_token_id": None}
-    work = {
-        "generate_until": [Instance("generate_until", {}, (p, settings), 0) for p in prompts],
-        "loglikelihood": [Instance("loglikelihood", {}, (p, " Paris"), 0) for p in prompts],
-    }
-
-    def under(selection: Selection, kind: str) -> None:
-        with lm.steered(selection):
-            getattr(lm, kind)(work[kind], True)
-
-    for kind in work:
-        times = in_turn(10 * repeats, *(partial(under, s, kind) for s in (Selection(), masked)))
-        yield Line(f"`{kind}` under a mask", GPT2, "no mask", times[0], times[1], "0.98")
+def float32(size: Size) -> Iterator[Line]:
+    """Both releases get plain requests with stop strings, since their own requests differ."""
+    works = _conflicts(max(size.facts // 4, 1), ()), _passages(max(size.passages // 6, 1), ())
+    tokenizer = AutoTokenizer.from_pretrained(SMOL)
+    with (
+        release() as code,
+        worker("backend", "ph3", SMOL, "float32", code=code) as earlier,
+        worker("backend", "ph3", SMOL, "float32") as ph3,
+    ):
+        for ask in (earlier, ph3):
+            ask(requests=with_stops(works[0].requests[:1]))
+        for work in works:
+            plain = with_stops(work.requests)
+            rounds = [[ask(requests=plain) for ask in (earlier, ph3)] for _ in range(size.repeats)]
+            theirs, ours = map(_middle, zip(*rounds, strict=True))
+            prompts = tokenizer([request.args[0] for request in plain]).input_ids
+            name = work.name.format(len(plain), sum(map(len, prompts)) // len(plain))
+            count = needed_operations(SMOL, prompts, tokenizer(ours.result).input_ids)
+            yield _line(name, SMOL, "float32", RELEASE, theirs, ours, count)

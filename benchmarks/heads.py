@@ -9,7 +9,9 @@ import torch
 from torch import Tensor
 
 from benchmarks.naive import batch, first_tokens, naive_path_patch, naive_probability
-from benchmarks.timing import GPT2, SMOL, Kept, Line, Products, in_turn
+from benchmarks.peak import Products, share_of_peak
+from benchmarks.sizes import GPT2, SMOL, Size
+from benchmarks.timing import Kept, Line, in_turn
 from ph3_eval import PatchPair, mechanism, path_patch
 from ph3_eval.harness.loading import load_study
 from ph3_eval.heads.layout import find_layout
@@ -62,7 +64,7 @@ def _give(heads: Tensor, _: Tensor, hook: object) -> Tensor:
 
 
 @torch.no_grad()
-def against_lens(repeats: int, _: int) -> Iterator[Line]:
+def against_lens(size: Size) -> Iterator[Line]:
     from transformer_lens import TransformerBridge
 
     for name in (GPT2, SMOL):
@@ -70,35 +72,35 @@ def against_lens(repeats: int, _: int) -> Iterator[Line]:
         lens = TransformerBridge.boot_transformers(name, device="cpu", dtype=torch.float32)
         heads = find_layout(study.model).heads * len(find_layout(study.model).blocks)
         # Every head costs the same, and so does every batch of pairs: time one of each in turn.
-        for count, size in ((32, 32), (200, 50)):
+        for count, rows in ((32, 32), (200, 50)):
             pairs = capital_pairs(study, count)
-            sweep = LensSweep(lens, study.tokenizer, pairs[:size])
+            sweep = LensSweep(lens, study.tokenizer, pairs[:rows])
             place = lens.cfg.n_layers - 3, 6
             ours, theirs = (
                 Kept(path_patch, study.model, study.tokenizer, pairs),
                 Kept(sweep.score, *place),
             )
             with Products(study.model) as products:
-                one_head, time_taken = in_turn(repeats, theirs, ours)
-            note = products.share_of_peak(time_taken * repeats)
-            if size == count:
+                one_head, time_taken = in_turn(size.repeats, theirs, ours)
+            note = share_of_peak(products.operations / size.repeats, time_taken, study.model.dtype)
+            if rows == count:
                 note += f"; scores differ by {abs(theirs.value - float(ours.value[place])):.0e}"
-            total = one_head * (heads + 2) * count / size
+            total = one_head * (heads + 2) * count / rows
             work = f"`path_patch`, {count} pairs"
-            yield Line(work, name, "TransformerLens", total, time_taken, "100", note)
+            yield Line(work, name, "TransformerLens", total, time_taken, note)
 
 
-def against_naive(repeats: int, _: int) -> Iterator[Line]:
+def against_naive(size: Size) -> Iterator[Line]:
     study = load_study(GPT2, device="cpu")
     model, pairs, sample = study.model, capital_pairs(study, 32), [(9, 6)]
     theirs, ours = in_turn(
-        repeats,
+        size.repeats,
         lambda: naive_path_patch(model, study.tokenizer, pairs, sample),
         lambda: path_patch(model, study.tokenizer, pairs, progress=False),
     )
     passes = model.config.n_layer * model.config.n_head + 2
     total = theirs * passes / (len(sample) + 2)
-    yield Line("`path_patch`, 32 pairs", GPT2, "a pass for each head", total, ours, "40")
+    yield Line("`path_patch`, 32 pairs", GPT2, "a pass for each head", total, ours)
 
     facts = {fact: fact.answer for fact in study.relation.facts["dev"]}
     example = mechanism.collect(study, 1, facts)["context"][0]
@@ -110,11 +112,11 @@ def against_naive(repeats: int, _: int) -> Iterator[Line]:
         # A whole pass costs the same whichever layer it changes, so time one layer.
         one_layer = [(kind, span, range(6, 7)) for kind, span in product(kinds, elements)]
         theirs, ours = in_turn(
-            repeats,
+            size.repeats,
             partial(_naive_sweep, model, example, one_layer),
             partial(experiment, model, [example]),
         )
-        yield Line(work, GPT2, "a pass for each cell", theirs * model.config.n_layer, ours, "5")
+        yield Line(work, GPT2, "a pass for each cell", theirs * model.config.n_layer, ours)
 
 
 def _naive_sweep(model: Any, example: mechanism.Example, changes: list[Any]) -> list[float]:

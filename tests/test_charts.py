@@ -1,0 +1,78 @@
+"""The page's figures, held against Matplotlib's."""
+
+import base64
+import io
+import json
+import re
+from math import inf
+
+import numpy as np
+import pytest
+from matplotlib.image import imread
+
+from benchmarks.results import write_results
+from ph3_eval import load_mask, plot_mask, plot_results
+from ph3_eval.files import SHIPPED_MASKS
+from ph3_eval.reports import progress, svg
+from ph3_eval.reports.charts import MARKERS, Axis, Chart, Guide, Plot, Point, around, mask_chart
+from ph3_eval.reports.intervals import Estimate
+from ph3_eval.reports.leaderboard import render
+
+
+@pytest.fixture
+def folder(tmp_path):
+    write_results(tmp_path, 20)
+    return tmp_path
+
+
+def page(folder):
+    return render(sorted(folder.glob("*.json")), "html")
+
+
+@pytest.mark.parametrize("name", ["memory", "gates-memory", "juice-context"])
+def test_both_ways_of_drawing_a_mask_agree(name):
+    mask = load_mask(SHIPPED_MASKS / "SmolLM2-360M" / f"{name}.json")
+    heads, curves = svg.lay_out(mask_chart(mask, name))["panels"]
+    by_label = {axes.get_ylabel(): axes for axes in plot_mask(mask).axes}
+    (image,), axes = by_label["Layer"].images, by_label["% of answers"]
+    colours = image.to_rgba(image.get_array())[::-1]
+    assert np.allclose(imread(io.BytesIO(heads["cells"])), colours, atol=0.01)
+    assert heads["crosses"].count("M") == len(by_label["Layer"].collections[0].get_offsets())
+    for (label, *_, places), line in zip(curves["series"], axes.lines[:3], strict=True):
+        x, y = axes.transLimits.transform(line.get_xydata()).T
+        assert label == line.get_label()
+        assert np.allclose(places, np.c_[x * curves["width"], (1 - y) * curves["height"]], atol=0.1)
+
+
+def test_the_page_has_every_figure_and_is_small(folder):
+    text = page(folder)
+    assert text.count('class="chart"') == len(plot_results(folder)) == 14
+    assert len(text) < 5000 * 20
+    assert set(svg.MARKER_PATHS) == set(MARKERS)
+    assert set(re.findall(r'href="#([^"]+)"', text)) <= set(re.findall(r'id="([^"]+)"', text))
+    assert all(map(base64.b64decode, re.findall(r'base64,([^"]*)"', text)))
+
+
+def test_text_in_a_figure_stays_text(folder):
+    path, nasty = folder / "results_8.json", '"></svg><script>alert(1)</script>$^$'
+    data = json.loads(path.read_text())
+    mask = data["config"]["ph3"]["mask"]
+    mask["method"] = mask["dev"][0]["setting"] = mask["recipe"]["dev_prompts_used"] = nasty
+    path.write_text(json.dumps(data))
+    text = page(folder)
+    assert text.count("<script>") == 1 and text.count("&lt;script&gt;") > 5
+
+
+def test_an_unbounded_interval_ends_at_the_frame():
+    x, y = Axis("x", around([-inf, 3, inf])), Axis("y", around([]))
+    point = Point("a", Estimate(3, -inf, inf), Estimate(0, 0, 0))
+    chart = Chart("", [Plot("", x, y, Guide((3, 3), y.limits), [point])], 1)
+    (panel,) = svg.lay_out(chart)["panels"]
+    assert panel["series"][0][4].startswith(f"M0 110.0H{panel['width']}")
+
+
+def test_long_work_shows_progress_apart_from_the_page(folder, monkeypatch, capsys):
+    monkeypatch.setattr(progress, "DELAY", 0)
+    page(folder)
+    shown = capsys.readouterr()
+    assert "Reading results" in shown.err and "Drawing" in shown.err and not shown.out
