@@ -100,7 +100,8 @@ def around(values: Sequence[float]) -> tuple[float, float]:
 
 
 def mask_chart(mask: Mask, title: str) -> Chart:
-    panels = [*([_heads(mask)] if mask.scores else []), _dev_curves(mask)]
+    curves = _dev_curves(mask)
+    panels: list[Plot | HeatMap] = [_heads(mask), curves] if mask.scores else [curves]
     return Chart(title, panels, len(panels))
 
 

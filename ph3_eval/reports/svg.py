@@ -5,7 +5,8 @@ Only numbers are put into paths here. Text goes to the template, which escapes i
 
 import io
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.image import imsave
@@ -30,7 +31,8 @@ _WIDTH, _HEIGHT, _MAP_WIDTH = 280, 220, 205  # inside a panel's frame
 _LETTER = 6  # the width of a tick label's letter
 
 
-class _Scale(NamedTuple):
+@dataclass(frozen=True)
+class _Scale:
     """From an axis's values to places between `start` and `end`."""
 
     axis: Axis
@@ -96,7 +98,8 @@ def _plot(plot: Plot, styles: dict[str, int]) -> dict[str, Any]:
 def _cells(values: ArrayLike, limit: float) -> bytes:
     """A PNG with a pixel for each value, and the first row at the bottom."""
     buffer, grid = io.BytesIO(), np.asarray(values, dtype=float)
-    imsave(buffer, grid, -limit, limit, COLOUR_MAP, "png", "lower", metadata={"Software": None})
+    unsigned: dict[str, Any] = {"Software": None}
+    imsave(buffer, grid, -limit, limit, COLOUR_MAP, "png", "lower", metadata=unsigned)
     return buffer.getvalue()
 
 
