@@ -47,7 +47,7 @@ def current_copies() -> Copies | None:
 
 @contextmanager
 def fixed_weights(afresh: bool = False) -> Iterator[None]:
-    """No weight changes inside the block. With `afresh`, some may have since an enclosing one began."""
+    """No weight changes inside the block. With `afresh`, some may have changed before it."""
     token = _COPIES.set(Copies() if afresh else _COPIES.get() or Copies())
     try:
         yield
