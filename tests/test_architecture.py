@@ -23,7 +23,7 @@ LAYERS = [
     ["reports"],
     ["heads"],
     ["nq", "conflicts", "sources"],
-    ["reading", "labels", "hashing", "redaction", "distributed", "files", "errors"],
+    ["reading", "labels", "hashing", "redaction", "distributed", "devices", "files", "errors"],
 ]
 SOURCES = sorted((ROOT / "ph3_eval").rglob("*.py"))
 

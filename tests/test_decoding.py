@@ -5,9 +5,10 @@ import torch
 
 from ph3_eval import PH3Error
 from ph3_eval.decoding.budget import Budget
+from ph3_eval.decoding.check import packable
 from ph3_eval.decoding.greedy import Job, generate
 from ph3_eval.decoding.kernels import fast_inference
-from ph3_eval.decoding.packing import pack, packable
+from ph3_eval.decoding.packing import pack
 from tests import tiny
 
 

@@ -46,7 +46,6 @@ def test_other_families_get_right_scores(model_type, settings):
         ("bloom", {}),
         ("mamba", {}),
         ("bitnet", {"intermediate_size": 64, "num_key_value_heads": 2}),
-        ("lfm2", {"layer_types": ["conv", "full_attention", "conv"], "num_key_value_heads": 2}),
     ],
 )
 def test_models_that_do_not_fit_are_refused(model_type, settings):

@@ -13,9 +13,16 @@ ModelArgs = Annotated[
     Option("--model-args", "--model_args", help="More backend arguments, such as peft=ADAPTER."),
 ]
 Dtype = Annotated[
-    str | None, Option(help="By default float32 on a CPU, and the checkpoint's own on a GPU.")
+    str | None,
+    Option(
+        help="By default the checkpoint's own on a GPU. On a CPU, its own bfloat16 if that runs "
+        "natively, and otherwise float32."
+    ),
 ]
-Device = Annotated[str | None, Option(help="By default the GPU, if there is one.")]
+Device = Annotated[
+    str | None,
+    Option(help="By default cuda, if it is there, or else cpu. For Apple's GPU, give mps."),
+]
 Chat = Annotated[
     bool,
     Option(

@@ -6,6 +6,8 @@ from typing import TypeVar
 
 import torch
 
+from ph3_eval.devices import is_out_of_memory
+
 T = TypeVar("T")
 
 
@@ -33,8 +35,8 @@ def retry_smaller(work: Callable[[Budget], T], budget: Budget) -> T:
     while True:
         try:
             return work(budget)
-        except torch.OutOfMemoryError:
-            if budget == budget.halved():
+        except RuntimeError as error:
+            if not is_out_of_memory(error) or budget == budget.halved():
                 raise
         # Outside the handler, where the traceback no longer holds the batch's tensors.
         budget = budget.halved()

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+from ph3_eval.decoding.alone import Alone
 from ph3_eval.decoding.batch import Batch
 from ph3_eval.decoding.budget import Budget, retry_smaller
 from ph3_eval.decoding.kernels import fast_inference
@@ -27,6 +28,8 @@ class Job:
     """Whether a row's new tokens are a whole answer."""
     combine: Callable[..., Tensor] = lambda logits: logits
     """From each run's logits, the ones that choose the token."""
+    packed: bool = True
+    """Whether the model and its hooks are `packable`. If not, prompts run one by one."""
 
     def width(self, index: int) -> int:
         return max(len(run[index]) for run in self.runs) + self.max_tokens
@@ -38,7 +41,7 @@ def generate(
     budget: Budget | None = None,
     on_answer: Callable[[int, list[int]], object] = lambda index, tokens: None,
 ) -> list[list[int]]:
-    """The new tokens for each prompt. The model must be `packable`."""
+    """The new tokens for each prompt."""
     answers: dict[int, list[int]] = {}
     prompts = job.runs[0]
 
@@ -71,7 +74,11 @@ def _decode(
 ) -> None:
     width = max(map(job.width, waiting))
     rows = max(1, min(len(waiting), budget.rows, budget.cache_tokens // width))
-    runs = [(run, Batch(model, rows, width, budget.pass_tokens)) for run in job.runs]
+    rows = rows if job.packed else 1
+    runs: list[tuple[Sequence[Tokens], Batch | Alone]] = [
+        (run, Batch(model, rows, width, budget.pass_tokens) if job.packed else Alone(model))
+        for run in job.runs
+    ]
     live: list[tuple[int, list[int]]] = []  # for each row, its prompt's index and its new tokens
 
     while waiting or live:

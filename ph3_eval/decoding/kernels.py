@@ -11,9 +11,10 @@ from torch import Tensor, nn
 from transformers.activations import NewGELUActivation
 from transformers.pytorch_utils import Conv1D
 
+from ph3_eval.decoding.gradients import own_code
 from ph3_eval.heads.hooks import frozen, replace_forward
 from ph3_eval.heads.layout import Model
-from ph3_eval.heads.scope import forward_of
+from ph3_eval.heads.scope import forward_of, hooked
 
 _FEW_ROWS = 48
 _HAS_ONEDNN = torch.backends.mkldnn.is_available() and platform.machine() in ("x86_64", "AMD64")
@@ -91,5 +92,10 @@ def fast_inference(model: Model, gradients: bool = False) -> Iterator[None]:
     """
     allowed = torch.backends.mkldnn.enabled and not torch.is_autocast_enabled("cpu")
     forwards = {module: f for module in model.modules() if allowed and (f := _faster(module))}
-    with torch.set_grad_enabled(gradients), frozen(model), replace_forward(forwards):
+    with (
+        torch.set_grad_enabled(gradients),
+        frozen(model),
+        replace_forward(forwards),
+        hooked(None, own_code(model) if gradients else ()),
+    ):
         yield

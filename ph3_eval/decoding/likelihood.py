@@ -9,8 +9,9 @@ import torch
 from torch import Tensor
 
 from ph3_eval.decoding.budget import Budget, retry_smaller
+from ph3_eval.decoding.check import packable
 from ph3_eval.decoding.kernels import fast_inference
-from ph3_eval.decoding.packing import pack, packable
+from ph3_eval.decoding.packing import pack
 from ph3_eval.heads.layout import Model
 from ph3_eval.heads.positions import prompt_tail
 

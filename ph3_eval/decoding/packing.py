@@ -18,32 +18,8 @@ from ph3_eval.heads.layout import Model
 
 Tokens = Sequence[int]
 
-# The tests hold these against `generate`. Another model may place tokens by their index (ALiBi,
-# local or recurrent layers) and would go wrong silently, so it is never packed.
-_PACKABLE = {
-    *("gpt2", "gptj", "opt", "gpt_neox", "llama", "mistral", "qwen2", "qwen3"),
-    *("gemma2", "gemma3", "gemma3_text", "phi", "phi3", "olmo2"),
-}
 _MAX_NODES = 2048  # the attention mask is square in this
 _MAX_APART = 256  # a prompt with more new tokens is quicker alone, under the causal kernel
-
-
-def packable(model: Model) -> bool:
-    config = model.config.get_text_config()
-    adapters = getattr(model, "peft_config", {}).values()
-    rope = str(getattr(config, "rope_parameters", ""))
-    return (
-        model.config.model_type in _PACKABLE
-        and config._attn_implementation in ("sdpa", "eager")
-        and not getattr(config, "use_bidirectional_attention", False)
-        # These rotations depend on the longest sequence in the pass.
-        and "dynamic" not in rope
-        and "longrope" not in rope
-        # A window that the family does not define is heeded by its cache but not by its mask.
-        and (hasattr(type(config), "sliding_window") or not getattr(config, "sliding_window", None))
-        and all(adapter.peft_type in ("LORA", "IA3") for adapter in adapters)
-        and not any(getattr(adapter, "alora_invocation_tokens", None) for adapter in adapters)
-    )
 
 
 def attention_mask(model: Model, visible: Tensor, distance: Tensor) -> Tensor | dict[str, Tensor]:
@@ -55,7 +31,7 @@ def attention_mask(model: Model, visible: Tensor, distance: Tensor) -> Tensor | 
         return mask.masked_fill_(~seen, torch.finfo(model.dtype).min)[:, None]
 
     window = getattr(config, "sliding_window", None)
-    if window is None or distance.max() < window:
+    if not window or distance.max() < window:
         return additive(visible)
     sliding = additive(visible & (distance < window))
     if not hasattr(type(config), "layer_types"):
@@ -107,7 +83,8 @@ class Pack:
         return inputs | {
             "position_ids": positions,
             "attention_mask": attention_mask(model, visible.tril_().to(device)[None], distance),
-            "logits_to_keep": torch.tensor(kept),
+            # Accelerate would move a tensor to the first device, where the last cannot use it.
+            "logits_to_keep": kept,
         }
 
 

@@ -18,8 +18,13 @@ from ph3_eval.heads.scope import Hook, hooked
 
 def scales_of(mask: Mask, layout: Layout) -> Tensor:
     """[layers, heads], with 1 for a head that the mask leaves alone."""
-    scales = torch.ones(layout.shape)
+    scales, attending = torch.ones(layout.shape), layout.projections
     for head in mask.heads:
+        if head.layer not in attending:
+            raise PH3Error(
+                f"The mask names a head in layer {head.layer}, which has no attention. This "
+                f"model's heads are in layers {', '.join(map(str, attending))}."
+            )
         scales[head.layer, head.head] = head.scale
     return scales
 

@@ -13,6 +13,7 @@ import torch
 from torch import Tensor
 from transformers import Cache
 
+from ph3_eval.devices import is_out_of_memory
 from ph3_eval.heads.hooks import HeadEdit, frozen, head_hooks, layer_input, scaling
 from ph3_eval.heads.layout import Layout, Model, refuse
 from ph3_eval.heads.scope import Arguments, Hook, hooked
@@ -49,7 +50,9 @@ def _add_plain(share: HeadEdit, heads: Tensor) -> Tensor:
 
 def dual_run(layout: Layout, scales: Mapping[int, Tensor]) -> list[Hook]:
     """Add (scale - 1) times each head's output in a plain run. `scales` is by layer, then head."""
-    layers = [block.layer for block in layout.blocks[min(scales) : max(scales) + 1]]
+    # Layers that share keys must have the same rows.
+    blocks = layout.blocks if layout.shares_keys else layout.blocks[min(scales) : max(scales) + 1]
+    layers = [block.layer for block in blocks]
 
     def enter(copies: int, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Arguments:
         rows = len(layer_input(args, kwargs)) // copies
@@ -67,6 +70,8 @@ def dual_run(layout: Layout, scales: Mapping[int, Tensor]) -> list[Hook]:
 
 def check_dual_run(model: Model, layout: Layout) -> None:
     """Refuse a model whose logits change under a dual run that adds nothing."""
+    if layout.headless:
+        raise refuse(model, "JuICE's two runs cannot share the state of its recurrent layers")
     ids = torch.arange(6, device=model.device).view(2, 3)
     inputs = {"input_ids": ids, "attention_mask": (ids > 0).long(), "use_cache": True}
     with torch.no_grad(), frozen(model):
@@ -74,9 +79,9 @@ def check_dual_run(model: Model, layout: Layout) -> None:
         try:
             with hooked(layout, dual_run(layout, dict(enumerate(torch.ones(layout.shape))))):
                 error = (model(**inputs).logits[:, -1] - own).norm()
-        except torch.OutOfMemoryError:
-            raise
-        except (RuntimeError, TypeError, ValueError, IndexError):
+        except (RuntimeError, TypeError, ValueError, LookupError) as failure:
+            if is_out_of_memory(failure):
+                raise
             error = torch.inf
     if error > max(1e-3, 16 * torch.finfo(model.dtype).eps) * own.norm():
         raise refuse(model, "its layers cannot make JuICE's two runs side by side")

@@ -33,7 +33,8 @@ def _input_scales(model: Model, mask: Mask) -> dict[nn.Module, Tensor]:
     check_exportable(mask)
     layout, scales = find_layout(model), {}
     for block, row in zip(layout.blocks, scales_of(mask, layout), strict=True):
-        scales[block.projection] = row.repeat_interleave(block.width // layout.heads)
+        if block.projection is not None:
+            scales[block.projection] = row.repeat_interleave(block.width // layout.heads)
     return scales
 
 

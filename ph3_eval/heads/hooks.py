@@ -38,7 +38,8 @@ def head_hooks(layout: Layout, edits: Mapping[int, HeadEdit]) -> list[Hook]:
         edited = edit(args[0].unflatten(-1, (layout.heads, -1)))
         return None if edited is None else ((edited.flatten(-2), *args[1:]), kwargs)
 
-    return [Hook(layout.blocks[i].projection, partial(before, edit)) for i, edit in edits.items()]
+    projections = layout.projections
+    return [Hook(projections[i], partial(before, edit)) for i, edit in edits.items()]
 
 
 def edit_heads(
@@ -119,4 +120,4 @@ def scaling(scales: Tensor) -> HeadEdit:
 
 def gated(layout: Layout, gates: Tensor) -> AbstractContextManager[None]:
     """Multiply every head by its gate. `gates` is [layers, ..., heads]."""
-    return edit_heads(layout, {layer: scaling(gates[layer]) for layer in range(len(gates))})
+    return edit_heads(layout, {layer: scaling(gates[layer]) for layer in layout.projections})

@@ -11,6 +11,7 @@ Model = Any  # a transformers causal language model, bare or wrapped by PEFT
 Component = Literal["mlp", "attention"]
 
 _ATTENTION = ("self_attn", "attn", "attention", "self_attention")
+_RECURRENT = ("linear_attn", "mamba", "conv")
 _PROJECTION = ("o_proj", "out_proj", "c_proj", "dense")
 _NORM_ACROSS_HEADS = ("attn_sub_norm", "inner_attn_ln")
 
@@ -21,7 +22,8 @@ class Block:
 
     layer: nn.Module
     attention: nn.Module
-    projection: nn.Module
+    """Or, in a hybrid's layer with no heads, the module that mixes tokens in its place."""
+    projection: nn.Module | None
     width: int
     """Of the projection's input."""
 
@@ -37,10 +39,22 @@ class Block:
 class Layout:
     blocks: list[Block]
     heads: int
+    shares_keys: bool = False
+    """Some layers attend to the keys and values of a lower one."""
 
     @property
     def shape(self) -> tuple[int, int]:
+        """Every layer counts, with heads or without, so that each keeps its own number."""
         return len(self.blocks), self.heads
+
+    @property
+    def projections(self) -> dict[int, nn.Module]:
+        """By layer, for those that have heads."""
+        return {i: b.projection for i, b in enumerate(self.blocks) if b.projection is not None}
+
+    @property
+    def headless(self) -> list[int]:
+        return [i for i, block in enumerate(self.blocks) if block.projection is None]
 
 
 def refuse(model: Model, reason: str) -> UnsupportedModelError:
@@ -80,13 +94,20 @@ def find_layout(model: Model) -> Layout:
     layers = next(stacks, None)
     if layers is None or not isinstance(heads, int):
         raise refuse(model, "it has no stack of layers with a fixed number of attention heads")
-    return Layout([_block(model, layer, i, heads) for i, layer in enumerate(layers)], heads)
+    blocks = [_block(model, layer, i, heads) for i, layer in enumerate(layers)]
+    if all(block.projection is None for block in blocks):
+        raise refuse(model, "none of its layers has attention heads")
+    shares_keys = any(getattr(block.attention, "is_kv_shared_layer", False) for block in blocks)
+    return Layout(blocks, heads, shares_keys)
 
 
 def _block(model: Model, layer: nn.Module, index: int, heads: int) -> Block:
     layer = python_module(layer)
     attention = next((m for name, m in layer.named_children() if name in _ATTENTION), None)
     if attention is None:
+        for name, mixer in layer.named_children():
+            if name in _RECURRENT:
+                return Block(layer, python_module(mixer), None, 0)
         raise refuse(model, f"layer {index} has no attention heads of the usual kind")
     attention = python_module(attention)
     parts = [(name.rpartition(".")[2], module) for name, module in attention.named_modules()]

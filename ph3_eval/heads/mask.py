@@ -79,6 +79,8 @@ class Mask(_Record):
     """What is needed to make the mask again."""
     scores: list[list[FiniteFloat]] | None = None
     """By layer and head. The lowest are the ones that work most against the target."""
+    headless_layers: list[int] | None = None
+    """A hybrid's layers without attention. Their rows of `scores` are zeros, and are not ranked."""
     model: ModelIdentity | None = None
 
     @model_validator(mode="before")
@@ -184,7 +186,8 @@ class Mask(_Record):
             raise PH3Error(f"A {self.method} mask has no k. Weaken it with strength= instead.")
         if self.scores is None:
             raise PH3Error("k= needs a mask with a ranking, and this one has no scores. Drop k=.")
-        return self.model_copy(update={"heads": prune(self.scores, k), "k": float(k)})
+        heads = prune(self.scores, k, self.headless_layers or ())
+        return self.model_copy(update={"heads": heads, "k": float(k)})
 
     def at_strength(self, strength: float) -> "Mask":
         """The mask whose scales lie this share of the way from 1 to this one's."""
@@ -229,10 +232,11 @@ def scaled_heads(scales: Sequence[Sequence[float]]) -> list[Head]:
     return [Head(layer=layer, head=head, scale=s) for layer, head, s in every if s != 1]
 
 
-def prune(scores: Sequence[Sequence[float]], k: float) -> list[Head]:
+def prune(scores: Sequence[Sequence[float]], k: float, headless: Sequence[int] = ()) -> list[Head]:
     """The lowest `k` percent of heads, rounded to the nearest and never to none, switched off."""
     check_k(k)
-    ranked = sorted((s, i, j) for i, row in enumerate(scores) for j, s in enumerate(row))
+    rows = ((i, row) for i, row in enumerate(scores) if i not in headless)
+    ranked = sorted((s, i, j) for i, row in rows for j, s in enumerate(row))
     count = max(int(len(ranked) * k / 100 + 0.5), 1 if k else 0)
     return [Head(layer=layer, head=head, scale=0) for _, layer, head in ranked[:count]]
 

@@ -64,6 +64,11 @@ class _Switch:
     def __init__(self, own: Callable[..., Any]) -> None:
         self.__wrapped__ = own  # under this name, `inspect.signature` finds it
 
+    @property
+    def __func__(self) -> Any:
+        """The `kernels` package reads this of a `forward`, which it takes to be a method."""
+        return self.__wrapped__.__func__  # type: ignore[attr-defined]
+
     def hooks(self) -> list[Hook]:
         """The caller's hooks, in the order in which they run."""
         scopes = _SCOPES.get()

@@ -6,8 +6,8 @@ from typing import Any
 
 from ph3_eval.conflicts.facts import Fact, Source
 from ph3_eval.conflicts.relation import SPLITS, Conflict, Support
+from ph3_eval.decoding.check import packable
 from ph3_eval.decoding.greedy import Job, generate
-from ph3_eval.decoding.packing import packable
 from ph3_eval.heads.layout import find_layout, refuse
 from ph3_eval.mechanism.elements import find_elements
 from ph3_eval.search.pairs import PatchPair, encode_pair
@@ -35,7 +35,10 @@ def known_facts(study: Study) -> dict[Fact, str]:
     """From every split, since these experiments describe a model and choose nothing."""
     find_layout(study.model)
     if not packable(study.model):
-        raise refuse(study.model, "these experiments need a model that the fast decoder covers")
+        raise refuse(
+            study.model,
+            "`explain` packs many prompts into a pass, and it cannot be packed",
+        )
     study.check_answers_at_once()
     return study.known(*SPLITS)
 

@@ -78,8 +78,9 @@ def head_extraction_rates(
 def _alone(layout: Layout, layer: int, head: int, heads: Tensor) -> Tensor:
     """One head's part of its layer's update, without the projection's bias."""
     block, only = layout.blocks[layer], torch.zeros_like(heads)
-    bias = block.projection(only.flatten(-2))
+    projection = layout.projections[layer]
+    bias = projection(only.flatten(-2))
     only[:, head] = heads[:, head]
-    update: Tensor = block.projection(only.flatten(-2)) - bias
+    update: Tensor = projection(only.flatten(-2)) - bias
     norm = block.update("attention")
     return update if norm is None or norm is block.attention else norm(update)

@@ -41,8 +41,8 @@ class Adapter(Method):
         ]
 
     def steer(self, model: Model, *_: Any) -> Steering:
+        from ph3_eval.decoding.check import packable
         from ph3_eval.decoding.kernels import fast_inference
-        from ph3_eval.decoding.packing import packable
         from ph3_eval.heads.hooks import replace_forward
 
         adapted = self._loaded(model)

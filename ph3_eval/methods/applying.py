@@ -46,7 +46,7 @@ def apply_mask(
         nonlocal is_used
         is_used = True
 
-    watch = Hook(layout.blocks[0].projection, note_use)
+    watch = Hook(next(iter(layout.projections.values())), note_use)
     with steering.hooks() if steering.hooks else only_mask(layout), hooked(layout, [watch]):
         yield
     if not is_used:

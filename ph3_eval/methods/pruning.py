@@ -61,6 +61,7 @@ class Pruning(MaskMethod):
         return sum(rest, first) / len(pairs)
 
     def candidates(self, search: Search) -> Candidates:
+        from ph3_eval.heads.layout import find_layout
         from ph3_eval.search.study import known_in_each
 
         known, pairs = known_in_each(search.studies, "locate"), []
@@ -69,7 +70,8 @@ class Pruning(MaskMethod):
             spare = study.relation.sample(list(facts), 2 * count, search.seed)
             pairs += study.pairs(spare, facts, search.target)[:count]
         scores = self.score_heads(search.model, pairs).round(decimals=6).tolist()
-        ranking = Mask(format_version=1, heads=[], scores=scores)
+        headless = find_layout(search.model).headless or None
+        ranking = Mask(format_version=1, heads=[], scores=scores, headless_layers=headless)
         # On the paper's task, its grid is kept as it is.
         axis = Axis(PAPERS_RATES, None if search.task == PAPERS_TASK else (0.25, 60.0))
         fixed = search.options.k

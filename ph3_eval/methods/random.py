@@ -20,6 +20,8 @@ class Random(Pruning):
         if mask.method != self.name:
             draw = random.Random(0).random
             scores = [[round(draw() - 0.5, 6) for _ in row] for row in mask.scores or ()]
+            for layer in mask.headless_layers or ():
+                scores[layer] = [0.0] * len(scores[layer])
             changes = {"method": self.name, "scores": scores or None, "dev": None}
             mask = mask.model_copy(update=changes).cut(mask.k or 0)
         return super().adjusted(mask, options)

@@ -23,6 +23,7 @@ def path_patch(
     A score is the mean over pairs of D(clean) - D(patched). D is the logit of the answer's first
     token minus that of the rival's, at the last position. In the patched run every head is frozen
     at its clean output except the one scored, which takes its output from the corrupted run.
+    A hybrid's recurrent layers are frozen too, and score 0.
     """
     encoded = [encode_pair(pair, tokenizer) for pair in pairs]
     check_pairs(model, encoded)
@@ -62,12 +63,13 @@ def _effects(
     baseline = replayer.checked_baseline(clean, frozen, tokens)
 
     # Step 3: replay the clean run once for each head, with only that head corrupted.
-    effects = []
-    for layer, heads in enumerate(clean.heads):
+    effects = torch.zeros(layout.shape, dtype=torch.float64)
+    for layer in layout.projections:
+        heads = clean.heads[layer]
         only = torch.eye(layout.heads, dtype=torch.bool, device=heads.device)[:, None, :, None]
         patched = torch.where(only, corrupted.heads[layer], heads)  # [heads, pairs, heads, size]
         updates = [replayer.project(layer, patched), *frozen[layer + 1 :]]
-        _, logits = replayer.replay(layer, clean.residuals[layer], updates, tokens)
+        _, logits = replayer.replay(clean, layer, updates, tokens)
         change = (baseline - logits).cpu().double()  # [heads, pairs, answer and rival]
-        effects.append((change[..., 0] - change[..., 1]).sum(dim=1))
-    return check_finite(torch.stack(effects))
+        effects[layer] = (change[..., 0] - change[..., 1]).sum(dim=1)
+    return check_finite(effects)

@@ -2,11 +2,12 @@
 
 Once all heads are frozen, positions no longer interact. So the last token's residual can go
 through the model's own layers alone, with each attention module replaced by a stand-in.
+A hybrid's recurrent modules are frozen in the same way.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -14,7 +15,9 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from ph3_eval.decoding.packing import Pack, Tokens, pack, packable
+from ph3_eval.decoding.check import packable
+from ph3_eval.decoding.packing import Pack, Tokens, pack
+from ph3_eval.devices import is_out_of_memory
 from ph3_eval.errors import PH3Error
 from ph3_eval.heads.hooks import edit_heads, layer_input, replace_forward
 from ph3_eval.heads.layout import Layout, Model, refuse
@@ -25,10 +28,12 @@ from ph3_eval.heads.scope import Arguments, Hook, forward_of, hooked
 class Trace:
     """Activations at the last token. Every tensor's first dimension is the prompt."""
 
+    ids: Tensor
+    """The token itself, which some models look up again in every layer."""
     residuals: list[Tensor]
     """Each layer's input."""
     heads: list[Tensor]
-    """Each layer's head outputs, [prompts, heads, size]."""
+    """Each layer's head outputs, [prompts, heads, size]; with no heads, its mixer's output."""
     final: Tensor
     """The input of the output matrix."""
     logits: Tensor
@@ -36,7 +41,7 @@ class Trace:
 
     def __getitem__(self, rows: slice) -> "Trace":
         residuals, heads = ([t[rows] for t in part] for part in (self.residuals, self.heads))
-        return Trace(residuals, heads, self.final[rows], self.logits[rows])
+        return Trace(self.ids[rows], residuals, heads, self.final[rows], self.logits[rows])
 
 
 class Replayer:
@@ -61,7 +66,8 @@ class Replayer:
         whole = {key: torch.cat(parts)[back] for key, parts in seen.items()}
         residuals = [whole[block.layer] for block in blocks]
         heads = [whole[i] for i in range(len(blocks))]
-        return Trace(residuals, heads, whole["final"], whole["logits"])
+        ids = torch.tensor([prompt[-1] for prompt in prompts])
+        return Trace(ids, residuals, heads, whole["final"], whole["logits"])
 
     def _record(self, packed: Pack, seen: dict[object, list[Tensor]]) -> Tensor:
         ends = torch.tensor(packed.ends)
@@ -69,15 +75,23 @@ class Replayer:
         def keep_heads(layer: int, heads: Tensor) -> None:
             seen[layer].append(heads.flatten(0, -3)[ends])
 
+        def keep_mixed(layer: int, output: Any) -> None:
+            seen[layer].append((output[0] if isinstance(output, tuple) else output)[0, ends])
+
         def keep_final(args: tuple[Any, ...], _: object) -> None:
             seen["final"].append(args[0][0, -len(ends) :].clone())
 
         blocks = self._layout.blocks
         with ExitStack() as stack:
             # Before any mask that is in force, since the replay applies it again.
-            edits = {i: partial(keep_heads, i) for i in range(len(blocks))}
+            edits = {i: partial(keep_heads, i) for i in self._layout.projections}
             stack.enter_context(edit_heads(self._layout, edits, before_others=True))
-            stack.enter_context(hooked(self._layout, [Hook(self._output_matrix, keep_final)]))
+            mixers = [
+                Hook(blocks[i].attention, after=partial(keep_mixed, i))
+                for i in self._layout.headless
+            ]
+            final = Hook(self._output_matrix, keep_final)
+            stack.enter_context(hooked(self._layout, [*mixers, final]))
             residuals = stack.enter_context(self.watching())
             logits = packed.run(self._model, use_cache=False)
         for block, residual in zip(blocks, residuals, strict=False):
@@ -106,15 +120,16 @@ class Replayer:
 
     def project(self, layer: int, heads: Tensor) -> Tensor:
         """What a layer's attention adds to the residual, given [..., heads, size]."""
-        update: Tensor = self._layout.blocks[layer].projection(heads.flatten(-2))
+        projection = self._layout.blocks[layer].projection
+        update: Tensor = heads if projection is None else projection(heads.flatten(-2))
         return update
 
     def replay(
-        self, start: int, residual: Tensor, updates: Sequence[Tensor], tokens: Tensor
+        self, trace: Trace, start: int, updates: Sequence[Tensor], tokens: Tensor
     ) -> tuple[Tensor, Tensor]:
         """Run the layers from `start` up, for several variants of each prompt.
 
-        `residual` is [prompts, width] and `tokens` is [prompts, tokens]. `updates` stand in for
+        `tokens` is [prompts, tokens]. `updates` stand in for
         attention: [variants, prompts, width] at `start`, then [prompts, width] for each layer.
         Gives the output matrix's input and the logits, each as [variants, prompts, ...].
         """
@@ -135,13 +150,19 @@ class Replayer:
         forwards = {self._output_matrix: only_tokens}
         for block, update in zip(self._layout.blocks[start:], updates, strict=True):
             forwards[block.attention] = giving(block.attention, update)
-        ids = torch.zeros(shape[0] * shape[1], 1, dtype=torch.long, device=self._model.device)
-        with self.starting_at(start, rows(residual)), replace_forward(forwards):
-            output = self._model(input_ids=ids, attention_mask=ids + 1, use_cache=False)
+        ids = trace.ids.repeat(shape[0])[:, None].to(self._model.device)
+        with self._skipping(start, rows(trace.residuals[start])), replace_forward(forwards):
+            output = self._model(
+                input_ids=ids, attention_mask=torch.ones_like(ids), use_cache=False
+            )
         return final[0], output.logits.reshape(*shape[:2], -1)
 
+    def starting_at(self, start: int, residual: Tensor) -> AbstractContextManager[None]:
+        """Save the work below layer `start`, whose input is known, unless its keys are needed."""
+        return nullcontext() if self._layout.shares_keys else self._skipping(start, residual)
+
     @contextmanager
-    def starting_at(self, start: int, residual: Tensor) -> Iterator[None]:
+    def _skipping(self, start: int, residual: Tensor) -> Iterator[None]:
         """Skip the layers below `start`, and give it `residual` as its input."""
 
         def skip(layer: nn.Module, *args: Any, **kwargs: Any) -> Any:
@@ -174,12 +195,10 @@ class Replayer:
     def checked_baseline(self, trace: Trace, updates: Sequence[Tensor], tokens: Tensor) -> Tensor:
         """The logits of an unpatched replay, once they are known to be the model's own."""
         try:
-            final, logits = self.replay(
-                0, trace.residuals[0], [updates[0][None], *updates[1:]], tokens
-            )
-        except torch.OutOfMemoryError:
-            raise
-        except (RuntimeError, TypeError, ValueError, IndexError) as error:
+            final, logits = self.replay(trace, 0, [updates[0][None], *updates[1:]], tokens)
+        except (RuntimeError, TypeError, ValueError, LookupError) as error:
+            if is_out_of_memory(error):
+                raise
             raise refuse(self._model, f"its layers cannot be replayed ({error})") from error
         tolerance = max(1e-4, 8 * torch.finfo(updates[0].dtype).eps)
         for replayed, own in ((final[0], trace.final), (logits[0], trace.logits)):

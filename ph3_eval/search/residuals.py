@@ -7,8 +7,9 @@ import torch
 from torch import Tensor
 
 from ph3_eval.decoding.budget import Budget, retry_smaller
+from ph3_eval.decoding.check import packable
 from ph3_eval.decoding.kernels import fast_inference
-from ph3_eval.decoding.packing import pack, packable
+from ph3_eval.decoding.packing import pack
 from ph3_eval.distributed import share
 from ph3_eval.heads.layout import find_layout
 from ph3_eval.search.pairs import check_finite

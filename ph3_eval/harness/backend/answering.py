@@ -48,10 +48,11 @@ class Answering:
                 raise PH3Error("A method's choose must give one string for each prompt.")
             return list(outputs)
         tokens = {prompt: self._fitted(prompt.text) for prompt in asked}
-        if self.settings.is_greedy and all(tokens.values()) and self.lm.packs(steering):
-            return self._packed(asked, tokens, steering)
+        is_usual = self.settings.is_greedy and self.lm.backend == "causal" and all(tokens.values())
+        if is_usual and (steering.combine or self.lm.packs(steering)):
+            return self._decoded(asked, tokens, steering)
         if steering.combine:
-            raise cannot_apply("this model or these settings: it needs the fast decoder")
+            raise cannot_apply("sampling, beams, penalties, an empty prompt or an encoder-decoder")
         requests = [Instance("generate_until", {}, (p.text, self.gen_kwargs), 0) for p in asked]
         with (
             self.lm.uncached(self.memory is None or steering is not self.lm.steering),
@@ -59,7 +60,7 @@ class Answering:
         ):
             return list(HFLM.generate_until(self.lm, requests, self.quiet))
 
-    def _packed(
+    def _decoded(
         self, asked: list[Prompt], tokens: dict[Prompt, list[int]], steering: Steering
     ) -> list[str]:
         lm, memory = self.lm, {} if self.memory is None else self.memory
@@ -78,9 +79,10 @@ class Answering:
         runs = [[tokens[prompt] for prompt in new]]
         if steering.combine:
             runs.append([generation.encode(lm, str(prompt.without_context)) for prompt in new])
+        packed = lm.packs(steering)
         with bar, steering.hooked():
             generation.answer(
-                lm, runs, self.settings, lm.budget, keep, steering.combine, self.ended
+                lm, runs, self.settings, lm.budget, keep, steering.combine, self.ended, packed
             )
         return [memory[setting, prompt.text] for prompt in asked]
 

@@ -1,9 +1,11 @@
 """Answering lm-eval's generation requests with the fast decoder, as `HFLM` would answer them."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+import torch
 from lm_eval.models.huggingface import HFLM
 from lm_eval.models.utils import (
     handle_stop_sequences,
@@ -13,8 +15,8 @@ from lm_eval.models.utils import (
 from torch import Tensor
 
 from ph3_eval.decoding.budget import Budget
+from ph3_eval.decoding.check import packable
 from ph3_eval.decoding.greedy import Job, generate
-from ph3_eval.decoding.packing import packable
 from ph3_eval.decoding.tokens import encode_prompt
 from ph3_eval.harness.backend.request import UNSTEERED
 
@@ -103,6 +105,7 @@ def answer(
     on_answer: Callable[[int, str], None],
     combine: Callable[..., Tensor] | None = None,
     ended: Callable[[str], bool] | None = None,
+    packed: bool = True,
 ) -> None:
     """Decode the prompts in `runs[0]`. With `combine`, those in `runs[1]` are contrasted.
 
@@ -127,5 +130,7 @@ def answer(
             end, text = None, lm.tok_decode(tokens[after:]).lstrip()
         on_answer(index, postprocess_generated_text(text, stops, end))
 
-    job = Job(runs, settings.max_tokens, finished)
-    generate(lm.model, replace(job, combine=combine) if combine else job, budget, report)
+    job = Job(runs, settings.max_tokens, finished, packed=packed)
+    mixed = lm.mixed_precision_dtype
+    with torch.autocast(lm.device.type, mixed) if mixed else nullcontext():
+        generate(lm.model, replace(job, combine=combine) if combine else job, budget, report)

@@ -8,18 +8,19 @@ from importlib.metadata import version
 from typing import Any
 from weakref import WeakKeyDictionary
 
-import torch
 from lm_eval.api.instance import Instance
 from lm_eval.api.model import CacheHook
 from lm_eval.api.registry import register_model
 from lm_eval.models.huggingface import HFLM
 from tqdm.auto import tqdm
+from transformers import AutoModelForImageTextToText
 
 from ph3_eval.conflicts.prompts import Prompt
 from ph3_eval.decoding.budget import Budget
-from ph3_eval.decoding.check import packing_is_exact
+from ph3_eval.decoding.check import hooks_are_packable
 from ph3_eval.decoding.likelihood import Continued, log_likelihoods
 from ph3_eval.decoding.steering import PLAIN, Steering
+from ph3_eval.devices import default_device
 from ph3_eval.distributed import join_cpu_processes
 from ph3_eval.errors import PH3Error
 from ph3_eval.harness.backend import generation
@@ -34,6 +35,7 @@ from ph3_eval.harness.backend.fingerprint import (
 )
 from ph3_eval.harness.backend.request import UNSTEERED, Request
 from ph3_eval.harness.backend.token_time import time_tokens
+from ph3_eval.harness.backend.wrappers import is_wrapper
 from ph3_eval.heads.positions import prompt_tail
 from ph3_eval.heads.scope import suspended
 from ph3_eval.methods.selection import Selection, Selector
@@ -53,7 +55,7 @@ class PH3LM(HFLM):
 
     def __init__(self, pretrained: Any, *args: Any, **kwargs: Any) -> None:
         self.options, self._choice = take_ours(kwargs)
-        kwargs.setdefault("device", "cuda" if torch.cuda.is_available() else "cpu")
+        kwargs.setdefault("device", default_device())
         if isinstance(pretrained, str) and not kwargs.get("tp_plan"):
             join_cpu_processes()
         try:
@@ -75,6 +77,11 @@ class PH3LM(HFLM):
         _ = self.selection  # so that a mask that does not fit is refused now
         self.is_fresh = isinstance(pretrained, str) and backend_is_fresh()
         """No code of the user's has had the model, so its files stand for it."""
+
+    def _get_backend(self, config: Any, *args: Any, **kwargs: Any) -> None:
+        if is_wrapper(config):
+            self.AUTO_MODEL_CLASS, kwargs["backend"] = AutoModelForImageTextToText, "causal"
+        super()._get_backend(config, *args, **kwargs)
 
     def selector(self, chat: bool | None) -> Selector:
         weights = {key: value for key, value in self.load_args.items() if key in _WEIGHTS}
@@ -132,7 +139,7 @@ class PH3LM(HFLM):
             return True
         if steering not in self._packs:
             with steering.hooked():
-                self._packs[steering] = packing_is_exact(self.model)
+                self._packs[steering] = hooks_are_packable(self.model)
             if not self._packs[steering]:
                 logger.warning("These hooks depend on a token's place, so prompts run one by one.")
         return self._packs[steering]

@@ -1,7 +1,10 @@
 """Loading a model for our own commands, with short messages for what goes wrong."""
 
 import copy
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -12,10 +15,12 @@ from transformers.models.auto.modeling_auto import (
     MODEL_FOR_MASKED_LM_MAPPING_NAMES,
 )
 
+from ph3_eval.devices import cpu_has_bfloat16, default_device
 from ph3_eval.errors import PH3Error, UnsupportedModelError, unknown_name
 from ph3_eval.harness.backend.arguments import METHOD_ARGUMENTS
 from ph3_eval.harness.backend.hub import hub_arguments
 from ph3_eval.harness.backend.lm import PH3LM
+from ph3_eval.harness.backend.wrappers import is_wrapper
 from ph3_eval.heads.foreign import is_modified
 from ph3_eval.heads.layout import Model, python_module
 
@@ -44,9 +49,20 @@ class ModelSpec:
                 raise PH3Error("A loaded model keeps its dtype and device. Convert it yourself.")
             return {"pretrained": self.name} | given
         given |= {key: v for key, v in (("dtype", self.dtype), ("device", self.device)) if v}
-        on_cpu = given.get("device") == "cpu" or not torch.accelerator.is_available()
-        # Many CPUs only emulate half precision.
-        return {"pretrained": self.name, "dtype": "float32" if on_cpu else "auto"} | given
+        arguments = {"pretrained": self.name} | given
+        if "dtype" not in given:
+            on_cpu = given.get("device", default_device()) == "cpu"
+            arguments["dtype"] = self._cpu_dtype if on_cpu else "auto"
+        return arguments
+
+    @cached_property
+    def _cpu_dtype(self) -> str:
+        """The checkpoint's own bfloat16 where that is native. Other half precision is emulated."""
+        if not cpu_has_bfloat16():
+            return "float32"
+        config = _config(self.name, hub_arguments(self.given()))
+        own = config.dtype or config.get_text_config().dtype
+        return "bfloat16" if own == torch.bfloat16 else "float32"
 
     def check(self) -> None:
         if self.loaded is None:
@@ -75,6 +91,22 @@ class ModelSpec:
         return lm
 
 
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        cause = str(error).strip().splitlines()[0]
+        raise PH3Error(
+            f"Cannot load the model {name!r}. Give a Hugging Face name or a model folder. ({cause})"
+        ) from None
+
+
+def _config(name: str, where: dict[str, Any]) -> Any:
+    with _loading(name):
+        return AutoConfig.from_pretrained(name, **where)
+
+
 def check_model(arguments: dict[str, Any], causal: bool = True, chat: bool = False) -> None:
     """Refuse a model that is missing or is not a causal decoder, from its config alone."""
     name = str(arguments.get("pretrained", ""))
@@ -88,21 +120,18 @@ def check_model(arguments: dict[str, Any], causal: bool = True, chat: bool = Fal
     if (device := str(arguments.get("device", "cpu"))).partition(":")[0] not in devices:
         raise unknown_name("available device", device, devices)
     where = hub_arguments(arguments)
-    try:
-        config = AutoConfig.from_pretrained(name, **where)
-        if chat:
+    config = _config(name, where)
+    if chat:
+        with _loading(name):
             tokenizer = AutoTokenizer.from_pretrained(arguments.get("tokenizer", name), **where)
-    except (OSError, ValueError) as error:
-        cause = str(error).strip().splitlines()[0]
-        raise PH3Error(
-            f"Cannot load the model {name!r}. Give a Hugging Face name or a model folder. ({cause})"
-        ) from None
-    if chat and not tokenizer.chat_template:
-        raise PH3Error(f"{name} has no chat template. Drop the flag that applies one.")
+        if not tokenizer.chat_template:
+            raise PH3Error(f"{name} has no chat template. Drop the flag that applies one.")
     kind = config.model_type
     is_causal = kind in MODEL_FOR_CAUSAL_LM_MAPPING_NAMES or hasattr(config, "auto_map")
     is_encoder = kind in MODEL_FOR_MASKED_LM_MAPPING_NAMES and not getattr(config, "is_decoder", 0)
-    if causal and (config.is_encoder_decoder or is_encoder or not is_causal):
+    if causal and (
+        config.is_encoder_decoder or is_encoder or not (is_causal or is_wrapper(config))
+    ):
         raise UnsupportedModelError(
             f"{name} is a {kind} model, not a causal decoder. Use one such as GPT-2 or Llama."
         )

@@ -45,7 +45,8 @@ def _scores(model: Model, layout: Layout, pairs: Sequence[EncodedPair]) -> Tenso
     ends, end_of_row = torch.tensor([len(p.clean) - 1 for p in pairs]).unique(return_inverse=True)
     gates = torch.ones(len(layout.blocks), len(pairs), 1, layout.heads, requires_grad=True)
     with gated(layout, gates):
-        logits = model(input_ids=ids.to(model.device), logits_to_keep=ends, use_cache=False).logits
+        kept = ends.tolist()  # a list, for the reason given in `Pack.inputs`
+        logits = model(input_ids=ids.to(model.device), logits_to_keep=kept, use_cache=False).logits
     rows = torch.arange(len(pairs))
     log_probabilities = logits[rows, end_of_row].float().log_softmax(-1)
 

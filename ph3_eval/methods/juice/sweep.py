@@ -8,9 +8,10 @@ from torch import Tensor
 from tqdm.auto import tqdm
 
 from ph3_eval.decoding.budget import Budget, retry_smaller
+from ph3_eval.decoding.check import packable
 from ph3_eval.decoding.kernels import fast_inference
 from ph3_eval.decoding.likelihood import Continued
-from ph3_eval.decoding.packing import Pack, pack, packable
+from ph3_eval.decoding.packing import Pack, pack
 from ph3_eval.distributed import is_main, share
 from ph3_eval.heads.hooks import edit_heads, scaling
 from ph3_eval.heads.layout import Layout, Model
@@ -63,7 +64,7 @@ def _changes(
         copies = {"input_ids": inputs["input_ids"].expand(count, -1)}
         logits = model(**inputs | copies, use_cache=False).logits[:, -len(tokens) :].float()
         chances: Tensor = logits.softmax(-1)[:, range(len(tokens)), tokens]
-        return chances.double().sum(1).cpu()
+        return chances.cpu().double().sum(1)
 
     with replayer.watching() as residuals:
         plain = probabilities(1)

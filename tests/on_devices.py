@@ -1,0 +1,84 @@
+"""Run as `python -m tests.on_devices MODEL TASK`: every job, on pretend devices and on the CPU."""
+
+import sys
+from unittest.mock import patch
+
+from accelerate import dispatch_model
+from lm_eval.api.instance import Instance
+from transformers import AutoModelForCausalLM
+
+import tests.pretend  # noqa: F401
+from ph3_eval import mechanism
+from ph3_eval.harness.backend import PH3LM
+from ph3_eval.harness.loading import study
+from ph3_eval.harness.tasks.index import load_conflict_tasks
+from tests import tiny
+from tests.helpers import evaluated, searched
+from tests.toy import GATES, SCALES, dual
+
+TWO = {  # as `parallelize=True` would spread it
+    **dict.fromkeys(("model.embed_tokens", "model.rotary_emb", "model.layers.0"), "pretend:0"),
+    **dict.fromkeys(("model.layers.1", "model.layers.2", "model.norm", "lm_head"), "pretend:1"),
+}
+PLACES = {
+    "cpu": lambda model: model,
+    "one": lambda model: model.to("pretend:0"),
+    "two": lambda model: dispatch_model(model, TWO, main_device="pretend:0"),
+}
+METHODS = [{}, {"mask": GATES}, {"mask": dual(SCALES)}, {"decoding": "adacad"}]
+SEARCHES = {
+    "ph3": {"pairs": 4},
+    "gradient": {"pairs": 4},
+    "gates": {"steps": 2},
+    "juice": {},
+    "vector": {"pairs": 4},
+}
+
+
+def jobs(model, task):
+    """Each job's name and results."""
+    for method in METHODS:
+        for fast in (True, False):
+            lm = PH3LM(model, tokenizer=tiny.tokenizer(), fast=fast, **method)
+            (samples,) = evaluated(lm, task, limit=1, log_samples=True)["samples"].values()
+            yield f"answers {method} {fast}", [sample["filtered_resps"] for sample in samples]
+            if "decoding" not in method:
+                pairs = [("The capital of Ba is", ending) for ending in (" Paris.", " Rome")]
+                requests = [Instance("loglikelihood", {}, pair, 0) for pair in pairs]
+                yield f"likelihood {method} {fast}", lm.loglikelihood(requests)
+    found = study(PH3LM(model, tokenizer=tiny.tokenizer()), *load_conflict_tasks(task), False)
+    for method, options in SEARCHES.items():
+        mask = searched(found, method, dev_prompts=4, **options)
+        yield (
+            method,
+            [mask.scores, mask.data, [point.rm for point in mask.dev], mask.model.weight_samples],
+        )
+    yield "explain", mechanism.explain(found, 5)
+
+
+def assert_close(found, expected, where):
+    if isinstance(expected, dict):
+        found, expected = list(found.items()), list(expected.items())
+    if isinstance(expected, list | tuple):
+        for pair in zip(found, expected, strict=True):
+            assert_close(*pair, where)
+    elif isinstance(expected, float):
+        assert abs(found - expected) <= 2e-3 * max(1, abs(expected)), (where, found, expected)
+    else:
+        assert found == expected, (where, found, expected)
+
+
+def main(folder, task):
+    results = {}
+    for place, put in PLACES.items():
+        model = put(AutoModelForCausalLM.from_pretrained(folder))
+        assert len({weight.device for weight in model.parameters()}) == 1 + (place == "two")
+        for job, found in jobs(model, task):
+            assert_close(found, results.setdefault(job, found), f"{job} on {place}")
+            print(f"{job} on {place} agrees", __import__("time").process_time(), flush=True)
+
+
+if __name__ == "__main__":
+    # Gates write themselves long texts, and each operation on a pretend device is slow.
+    with patch.multiple("ph3_eval.methods.gates.kl_budget", _LENGTH=6, _TRAINING=4, _HELD_OUT=2):
+        main(*sys.argv[1:])
