@@ -48,8 +48,8 @@ def naive_path_patch(
             return given.get(layer, args[0]).view_as(args[0])
 
         with ExitStack() as stack:
-            for layer, block in enumerate(layout.blocks):
-                register = block.projection.register_forward_pre_hook
+            for layer, projection in layout.projections.items():
+                register = projection.register_forward_pre_hook
                 stack.enter_context(register(partial(hook, layer)))
             return model(input_ids=ids, use_cache=False).logits, seen
 
@@ -60,7 +60,7 @@ def naive_path_patch(
     logits, clean_heads = run(clean, {})
     baseline = difference(logits)
     scores = torch.zeros(layout.shape)
-    for layer, head in heads or product(*map(range, layout.shape)):
+    for layer, head in heads or product(layout.projections, range(layout.heads)):
         patched = clean_heads[layer].clone()
         patched[rows, clean_ends, head] = corrupted_heads[layer][rows, corrupted_ends, head]
         logits, _ = run(clean, clean_heads | {layer: patched})
@@ -80,18 +80,20 @@ def naive_probability(
     def block(_: object, args: Any, kwargs: dict[str, Any]) -> tuple[Any, Any]:
         return args, kwargs | {"attention_mask": mask}
 
-    def zero(_: object, __: object, update: Tensor) -> None:
+    def zero(_: object, __: object, output: Any) -> None:
+        update = output[0] if isinstance(output, tuple) else output
         update[..., positions, :] = 0
 
     with ExitStack() as stack:
-        for each in find_layout(model).blocks[layers.start : layers.stop]:
+        layout = find_layout(model)
+        for layer, each in enumerate(layout.blocks[layers.start : layers.stop], layers.start):
             if kind == "block":
                 handle = each.attention.register_forward_pre_hook(block, with_kwargs=True)
             elif kind == "attention":
-                handle = each.projection.register_forward_hook(zero)
+                handle = layout.projections[layer].register_forward_hook(zero)
             else:
                 mlp = each.layer.get_submodule("fc2" if hasattr(each.layer, "fc2") else "mlp")
                 handle = mlp.register_forward_hook(zero)
             stack.enter_context(handle)
-        logits = model(torch.tensor([example.tokens]), use_cache=False, logits_to_keep=1).logits
+        logits = model(torch.tensor([example.tokens]), use_cache=False, logits_to_keep=[-1]).logits
     return float(logits[0, -1].softmax(-1)[example.predicted])

@@ -1,15 +1,22 @@
 """What several test files share."""
 
 import json
+import random
 from dataclasses import replace
 
+import torch
 from lm_eval import evaluate
 from lm_eval.api.model import LM
 
+from benchmarks.naive import naive_path_patch
+from ph3_eval import mechanism, path_patch
 from ph3_eval.harness.tasks.index import our_tasks
+from ph3_eval.mechanism.elements import find_elements
 from ph3_eval.methods import Search
 from ph3_eval.methods.making import make_mask
 from ph3_eval.methods.registry import METHODS
+from tests import tiny
+from tests.toy import CONFLICT, PAIRS
 
 
 class Scripted(LM):
@@ -75,3 +82,41 @@ def searched(study, method="ph3", target="memory", dev_prompts=200, **options):
     maker = METHODS[method]
     search = Search([study], study.task, target, maker.Training(**options))
     return make_mask(maker, search, dev_prompts)
+
+
+def random_prompts(seed, count=14):
+    """Prompts of many lengths that share prefixes, with repeats and one inside another."""
+    rng = random.Random(seed)
+    prompts = [[5]]
+    while len(prompts) < count:
+        stem = rng.choice(prompts)
+        tail = [rng.randrange(4, tiny.VOCAB) for _ in range(rng.choice([0, 1, 3, 9, 20]))]
+        prompts.append(stem[: rng.randint(1, len(stem))] + tail)
+    return prompts
+
+
+def ends(tokens):
+    return tokens[-1] % 5 == 0
+
+
+def stock(model, prompt):
+    stops = list(range(0, tiny.VOCAB, 5))
+    ids = torch.tensor([prompt])
+    output = model.generate(
+        ids, attention_mask=torch.ones_like(ids), max_new_tokens=9, eos_token_id=stops
+    )
+    return output[0, len(prompt) :].tolist()
+
+
+def assert_equals_naive(model):
+    scores = path_patch(model, tiny.tokenizer(), PAIRS)
+    expected = naive_path_patch(model, tiny.tokenizer(), PAIRS)
+    assert expected.abs().max() > 0.01
+    torch.testing.assert_close(scores, expected, atol=1e-4, rtol=0)
+
+
+def example(model, conflict=CONFLICT):
+    tokens = tiny.tokenizer().encode(conflict.prompt())
+    elements = find_elements(conflict, conflict.prompt(), tokens, tiny.tokenizer())
+    top = int(model(torch.tensor([tokens])).logits[0, -1].argmax())
+    return mechanism.Example(conflict, "memory", tokens, elements, {"memory": top, "context": 9})

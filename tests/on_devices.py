@@ -1,18 +1,20 @@
 """Run as `python -m tests.on_devices MODEL TASK`: every job, on pretend devices and on the CPU."""
 
+import copy
 import sys
 from unittest.mock import patch
 
 from accelerate import dispatch_model
 from lm_eval.api.instance import Instance
-from transformers import AutoModelForCausalLM
+from transformers import AutoModelForCausalLM, AutoTokenizer
 
-import tests.pretend  # noqa: F401
 from ph3_eval import mechanism
+from ph3_eval.decoding.check import packable
 from ph3_eval.harness.backend import PH3LM
 from ph3_eval.harness.loading import study
 from ph3_eval.harness.tasks.index import load_conflict_tasks
-from tests import tiny
+from ph3_eval.search.residuals import mean_residuals
+from tests import pretend
 from tests.helpers import evaluated, searched
 from tests.toy import GATES, SCALES, dual
 
@@ -21,11 +23,11 @@ TWO = {  # as `parallelize=True` would spread it
     **dict.fromkeys(("model.layers.1", "model.layers.2", "model.norm", "lm_head"), "pretend:1"),
 }
 PLACES = {
-    "cpu": lambda model: model,
     "one": lambda model: model.to("pretend:0"),
     "two": lambda model: dispatch_model(model, TWO, main_device="pretend:0"),
 }
 METHODS = [{}, {"mask": GATES}, {"mask": dual(SCALES)}, {"decoding": "adacad"}]
+METHODS.append({"decoding": "cad", "fast": False})
 SEARCHES = {
     "ph3": {"pairs": 4},
     "gradient": {"pairs": 4},
@@ -35,24 +37,26 @@ SEARCHES = {
 }
 
 
-def jobs(model, task):
+def jobs(model, tokenizer, task):
     """Each job's name and results."""
     for method in METHODS:
-        for fast in (True, False):
-            lm = PH3LM(model, tokenizer=tiny.tokenizer(), fast=fast, **method)
-            (samples,) = evaluated(lm, task, limit=1, log_samples=True)["samples"].values()
-            yield f"answers {method} {fast}", [sample["filtered_resps"] for sample in samples]
-            if "decoding" not in method:
-                pairs = [("The capital of Ba is", ending) for ending in (" Paris.", " Rome")]
-                requests = [Instance("loglikelihood", {}, pair, 0) for pair in pairs]
-                yield f"likelihood {method} {fast}", lm.loglikelihood(requests)
-    found = study(PH3LM(model, tokenizer=tiny.tokenizer()), *load_conflict_tasks(task), False)
+        lm = PH3LM(model, tokenizer=tokenizer, **method)
+        (samples,) = evaluated(lm, task, limit=2, log_samples=True)["samples"].values()
+        yield f"answers {method}", [sample["filtered_resps"] for sample in samples]
+        if "decoding" not in method:
+            pairs = [("The capital of Ba is", ending) for ending in (" Paris.", " Rome")]
+            requests = [Instance("loglikelihood", {}, pair, 0) for pair in pairs]
+            yield f"likelihood {method}", lm.loglikelihood(requests)
+    found = study(PH3LM(model, tokenizer=tokenizer), *load_conflict_tasks(task), False)
     for method, options in SEARCHES.items():
-        mask = searched(found, method, dev_prompts=4, **options)
+        mask = searched(
+            found, method, "context" if method == "juice" else "memory", dev_prompts=4, **options
+        )
         yield (
             method,
             [mask.scores, mask.data, [point.rm for point in mask.dev], mask.model.weight_samples],
         )
+    yield "residuals", mean_residuals(found, ["The capital", "Q: Oslo"]).tolist()
     yield "explain", mechanism.explain(found, 5)
 
 
@@ -69,12 +73,17 @@ def assert_close(found, expected, where):
 
 
 def main(folder, task):
-    results = {}
-    for place, put in PLACES.items():
-        model = put(AutoModelForCausalLM.from_pretrained(folder))
-        assert len({weight.device for weight in model.parameters()}) == 1 + (place == "two")
-        for job, found in jobs(model, task):
-            assert_close(found, results.setdefault(job, found), f"{job} on {place}")
+    loaded, tokenizer = (
+        kind.from_pretrained(folder) for kind in (AutoModelForCausalLM, AutoTokenizer)
+    )
+    expected = dict(jobs(loaded, tokenizer, task))
+    pretend.install()
+    for count, (place, put) in enumerate(PLACES.items(), 1):
+        model = put(copy.deepcopy(loaded))
+        assert len({weight.device for weight in model.parameters()}) == count
+        assert packable(model)
+        for job, found in jobs(model, tokenizer, task):
+            assert_close(found, expected[job], f"{job} on {place}")
             print(f"{job} on {place} agrees", __import__("time").process_time(), flush=True)
 
 

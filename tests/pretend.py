@@ -1,7 +1,6 @@
 """A pretend accelerator: CPU tensors under the labels pretend:0 and pretend:1.
 
-It has CUDA's rules on mixing devices and, like Apple's, no float64. Importing this module changes
-torch for good, so only a process of its own may do so.
+It has CUDA's rules on mixing devices and, like Apple's, no float64.
 """
 
 import torch
@@ -13,6 +12,7 @@ from torch.utils.backend_registration import (
 )
 
 aten, CPU = torch.ops.aten, torch.device("cpu")
+_KERNELS = torch.library.Library("aten", "IMPL")
 _INDEXING = (aten.index, aten.index_put, aten.index_put_, aten._index_put_impl_)
 
 
@@ -90,16 +90,20 @@ class _Factories(TorchDispatchMode):
         return _run(op, args, kwargs) if is_ours else op(*args, **kwargs)
 
 
-def _through_cpu(make):
-    def made(*args, device=None, **kwargs):
-        return make(*args, **kwargs).to(device)
-
-    return made
+def _copy_from(source, target, non_blocking=False):
+    getattr(target, "held", target).copy_(getattr(source, "held", source))
+    return target
 
 
-_setup_privateuseone_for_python_backend("pretend", _Backend())
-# These two make their tensor where no mode can see it.
-torch.tensor, torch.as_tensor = _through_cpu(torch.tensor), _through_cpu(torch.as_tensor)
-# torch gives a Python backend one device's thread for backward passes.
-torch.autograd.set_multithreading_enabled(False)
-_Factories().__enter__()
+def install():
+    """This changes torch for good, so it needs a process of its own. Load models first."""
+    _setup_privateuseone_for_python_backend("pretend", _Backend())
+    # torch.tensor and indexing by a list make their tensors where no mode can see it.
+    _KERNELS.impl(
+        "empty_strided", lambda *a, **k: _run(aten.empty_strided.default, a, k), "PrivateUse1"
+    )
+    _KERNELS.impl("_copy_from", _copy_from, "PrivateUse1")
+    torch.accelerator.empty_cache = lambda: None  # it has no allocator of its own
+    # torch gives a Python backend one device's thread for backward passes.
+    torch.autograd.set_multithreading_enabled(False)
+    _Factories().__enter__()

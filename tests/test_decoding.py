@@ -1,5 +1,3 @@
-import random
-
 import pytest
 import torch
 
@@ -10,30 +8,7 @@ from ph3_eval.decoding.greedy import Job, generate
 from ph3_eval.decoding.kernels import fast_inference
 from ph3_eval.decoding.packing import pack
 from tests import tiny
-
-
-def random_prompts(seed, count=14):
-    """Prompts of many lengths that share prefixes, with repeats and one inside another."""
-    rng = random.Random(seed)
-    prompts = [[5]]
-    while len(prompts) < count:
-        stem = rng.choice(prompts)
-        tail = [rng.randrange(4, tiny.VOCAB) for _ in range(rng.choice([0, 1, 3, 9, 20]))]
-        prompts.append(stem[: rng.randint(1, len(stem))] + tail)
-    return prompts
-
-
-def ends(tokens):
-    return tokens[-1] % 5 == 0
-
-
-def stock(model, prompt):
-    stops = list(range(0, tiny.VOCAB, 5))
-    ids = torch.tensor([prompt])
-    output = model.generate(
-        ids, attention_mask=torch.ones_like(ids), max_new_tokens=9, eos_token_id=stops
-    )
-    return output[0, len(prompt) :].tolist()
+from tests.helpers import ends, random_prompts, stock
 
 
 @pytest.mark.parametrize("attention", ["default", "eager"])

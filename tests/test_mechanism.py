@@ -19,17 +19,8 @@ from ph3_eval.mechanism.experiments import BLOCK_SHARE, KNOCK_OUT_SHARE, window_
 from ph3_eval.methods.pruning import Pruning
 from ph3_eval.methods.registry import METHODS
 from tests import tiny
-from tests.toy import CONTEXT, QUESTION
-
-FACT = Fact("Côte d'Ivoire", (("Yamoussoukro",),), ("São Tomé",))
-(CONFLICT,) = Relation([FACT], CONTEXT, QUESTION).conflicts(FACT)
-
-
-def example(model, conflict=CONFLICT):
-    tokens = tiny.tokenizer().encode(conflict.prompt())
-    elements = find_elements(conflict, conflict.prompt(), tokens, tiny.tokenizer())
-    top = int(model(torch.tensor([tokens])).logits[0, -1].argmax())
-    return mechanism.Example(conflict, "memory", tokens, elements, {"memory": top, "context": 9})
+from tests.helpers import example
+from tests.toy import CONFLICT, CONTEXT, QUESTION
 
 
 @pytest.mark.parametrize("form", ["plain", "bos", "chat"])

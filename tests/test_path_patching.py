@@ -2,20 +2,13 @@ import pytest
 import torch
 from peft import LoraConfig, get_peft_model
 
-from benchmarks.naive import naive_path_patch
 from ph3_eval import Mask, PatchPair, PH3Error, apply_mask, path_patch
 from ph3_eval.decoding.budget import Budget
 from ph3_eval.errors import UnsupportedModelError
 from ph3_eval.search import path_patching
 from tests import tiny
+from tests.helpers import assert_equals_naive
 from tests.toy import PAIRS
-
-
-def assert_equals_naive(model):
-    scores = path_patch(model, tiny.tokenizer(), PAIRS)
-    expected = naive_path_patch(model, tiny.tokenizer(), PAIRS)
-    assert expected.abs().max() > 0.01
-    torch.testing.assert_close(scores, expected, atol=1e-4, rtol=0)
 
 
 @pytest.mark.parametrize("family", tiny.FAMILIES)

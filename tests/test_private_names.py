@@ -4,6 +4,7 @@ from inspect import signature
 
 import pytest
 import torch
+from accelerate.hooks import ModelHook, add_hook_to_module
 from lm_eval import simple_evaluate
 from lm_eval.api.instance import Instance
 from lm_eval.api.model import CachingLM
@@ -178,3 +179,28 @@ def test_torch_onednn_operators():
     product = torch.ops.mkldnn._linear_pointwise(inputs, linear.weight, linear.bias, "none", [], "")
     torch.testing.assert_close(product, linear(inputs))
     assert isinstance(torch.ops.mkldnn._is_mkldnn_fp16_supported(), bool)
+
+
+def test_torch_says_whether_the_processor_has_bfloat16():
+    if not hasattr(torch.cpu, "get_capabilities"):
+        assert isinstance(torch.cpu._is_avx512_bf16_supported(), bool)
+    elif torch.cpu.get_capabilities()["architecture"] == "x86_64":
+        assert {"avx512_bf16", "amx_bf16"} <= torch.cpu.get_capabilities().keys()
+
+
+def test_lm_eval_get_backend_keeps_a_chosen_model_class(lm):
+    lm.AUTO_MODEL_CLASS = chosen = object()
+    lm._get_backend(config=lm.config, backend="causal")
+    assert lm.AUTO_MODEL_CLASS is chosen
+
+
+def test_accelerate_old_forward():
+    linear = add_hook_to_module(nn.Linear(2, 2), ModelHook())
+    linear._old_forward = lambda _: "ours"
+    assert linear(None) == "ours"
+
+
+def test_kernels_marks_what_it_may_swap():
+    pytest.importorskip("kernels")
+    layer = tiny.model("llama").model.layers[0]
+    assert layer.input_layernorm.kernel_layer_name and layer.self_attn._kernel_funcs

@@ -1,9 +1,13 @@
 """Made-up inputs: the toy models' facts, rows in the public files' forms, and small masks."""
 
 from ph3_eval import Mask, PatchPair
+from ph3_eval.conflicts.facts import Fact
+from ph3_eval.conflicts.relation import Relation
 
 CONTEXT = "The capital of {{subject}} is {{attribute}}."
 QUESTION = "Q: What is the capital of {{subject}}? A:"
+FACT = Fact("Côte d'Ivoire", (("Yamoussoukro",),), ("São Tomé",))
+(CONFLICT,) = Relation([FACT], CONTEXT, QUESTION).conflicts(FACT)
 CITIES = ["Paris", "Rome", "Oslo", "Lima", "Bern", "Cairo", "Tokyo", "Delhi"]
 TRUTH = {
     f"{a}{b}": CITIES[i % 8] for i, (a, b) in enumerate((a, b) for a in "BDKMZ" for b in "aeiouy")

@@ -47,10 +47,7 @@ class Alone:
         self._tokens += tokens
         if self._cache is None or self._keyword is None or place == self._stale_after:
             return self._read_all()
-        more: dict[str, Any] = {self._keyword: self._cache}
-        if "position_ids" in self._takes:
-            more["position_ids"] = torch.tensor([[place]], device=self._model.device)
-        return self._run(tokens, more)
+        return self._run(tokens, {self._keyword: self._cache})
 
     def _read_all(self) -> Tensor:
         tail, written = prompt_tail(), len(self._tokens) - self._prompt_length
@@ -59,6 +56,9 @@ class Alone:
 
     def _run(self, tokens: list[int], more: dict[str, Any]) -> Tensor:
         ids = torch.tensor([tokens], device=self._model.device)
+        if self._keyword and "position_ids" in self._takes:
+            places = torch.arange(len(self._tokens), device=ids.device)
+            more["position_ids"] = places[None, -len(tokens) :]
         if "logits_to_keep" in signature(self._model.forward).parameters:
             more["logits_to_keep"] = 1
         output = self._model(input_ids=ids, use_cache=self._keyword is not None, **more)

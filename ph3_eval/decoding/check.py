@@ -62,10 +62,12 @@ def _model_trial(model: Model) -> bool:
     errors = _errors(packed, expected, model.dtype)  # [first token and next, prompts]
     if torch.finfo(model.dtype).bits >= 32:
         return bool(errors.max() <= 1)
-    # Rounding can send a token to another expert. That moves a few of a text's logits far, where
-    # a fault moves them all.
+    # Rounding can send a token to another expert. That moves a few of a text's logits far and the
+    # others a little, where a fault moves them all far.
+    has_experts = any("Expert" in type(module).__name__ for module in model.modules())
     by_text = errors.split([len(text) - 3 for text in texts], dim=1)
-    is_close = all(each.median(dim=1).values.max() <= 1 for each in by_text)
+    usual = max(float(each.median(dim=1).values.max()) for each in by_text)
+    is_close = usual <= (3 if has_experts else 1)
     # Rounding could also hide a weak bias by index. Such a model ignores positions to the bit.
     return is_close and not torch.equal(own[1], _whole(model, texts[1], spacing=2))
 

@@ -70,7 +70,9 @@ class Pack:
         device, tails = model.device, tails or [1] * len(self.paths)
         inputs: dict[str, Any] = {"input_ids": torch.tensor([self.tokens], device=device)}
         if len(self.paths) == 1:
-            return inputs | {"logits_to_keep": tails[0]}
+            # Given a number, Gemma 4 drops the other tokens before its top layers' hooks run.
+            drops = getattr(model.config.get_text_config(), "num_kv_shared_layers", 0)
+            return inputs | {"logits_to_keep": self.paths[0][-tails[0] :] if drops else tails[0]}
         visible = torch.zeros(len(self.tokens), len(self.tokens), dtype=torch.bool)
         done = 0
         for path in self.paths:

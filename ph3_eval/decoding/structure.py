@@ -31,7 +31,7 @@ def may_pack(model: Model) -> bool:
         <= {"full_attention", "sliding_attention"}
         and getattr(config, "use_bidirectional_attention", None) in (None, False, "vision")
         # These rotations depend on the longest sequence in the pass.
-        and not re.search("dynamic|longrope|alpha", str(getattr(config, "rope_parameters", "")))
+        and not re.search("dynamic|longrope", str(getattr(config, "rope_parameters", "")))
         and _has_usual_window(config, code)
         and all(adapter.peft_type in ("LORA", "IA3") for adapter in adapters)
         and not any(getattr(adapter, "alora_invocation_tokens", None) for adapter in adapters)
