@@ -84,7 +84,6 @@ def main(folder, task):
         assert packable(model)
         for job, found in jobs(model, tokenizer, task):
             assert_close(found, expected[job], f"{job} on {place}")
-            print(f"{job} on {place} agrees", __import__("time").process_time(), flush=True)
 
 
 if __name__ == "__main__":
