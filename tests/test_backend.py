@@ -10,6 +10,7 @@ from peft import LoraConfig, get_peft_model
 from scipy.spatial.distance import jensenshannon
 
 from ph3_eval import Mask, PH3Error, apply_mask
+from ph3_eval.decoding.check import packable
 from ph3_eval.decoding.likelihood import Continued, log_likelihoods
 from ph3_eval.harness.backend import PH3LM
 from ph3_eval.harness.tasks.index import our_tasks
@@ -269,6 +270,7 @@ def test_packed_log_likelihoods_equal_hfs(family):
 
 def test_choices_of_one_token_share_a_pass_however_long_the_prompt():
     model, passes = tiny.model("llama", max_position_embeddings=4096), []
+    assert packable(model)  # its trial makes passes too
     model.register_forward_hook(lambda *_: passes.append(1))
     scores = log_likelihoods(model, [Continued((*[5] * 2100, last), 1) for last in (6, 7, 8)])
     assert len(passes) == 1 and len(set(scores)) == 3

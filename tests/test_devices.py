@@ -12,6 +12,7 @@ from ph3_eval.decoding.check import packable
 from ph3_eval.decoding.greedy import Job, generate
 from ph3_eval.errors import UnsupportedModelError
 from ph3_eval.harness.backend.models import ModelSpec
+from ph3_eval.heads.foreign import is_modified
 from ph3_eval.methods.gradient.scores import sum_gradient_scores
 from ph3_eval.search.pairs import encode_pair
 from tests import tiny
@@ -94,6 +95,15 @@ def test_hub_kernels_are_kept_out_of_gradients(is_spread):
     assert not calls
     generate(model, Job([[[5]]], 1, ends))
     assert set(calls) == set(swapped)
+
+
+def test_a_hub_kernel_is_not_taken_for_a_users_hook(monkeypatch):
+    kernels, model = pytest.importorskip("kernels"), tiny.model("llama")
+    model.model.norm.forward = MethodType(lambda self, hidden: hidden, model.model.norm)
+    assert is_modified(model)
+    loaded = [SimpleNamespace(module=sys.modules[__package__])]
+    monkeypatch.setattr(kernels, "get_loaded_kernels", lambda: loaded)
+    assert not is_modified(model)
 
 
 def test_a_quantisation_with_no_gradients_is_refused():

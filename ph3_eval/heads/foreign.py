@@ -1,5 +1,6 @@
 """Telling whether anything has been put on a model that could change its answers."""
 
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -18,8 +19,15 @@ def _functions(model: Model) -> Iterator[Any]:
             yield forward
 
 
+def _hub_kernels() -> list[str]:
+    """The packages of the kernels that transformers puts on a model as it loads it on a GPU."""
+    loaded = getattr(sys.modules.get("kernels"), "get_loaded_kernels", list)()
+    return [kernel.module.__name__ for kernel in loaded]
+
+
 def is_modified(model: Model) -> bool:
     """Whether the caller's passes would meet a hook, a mask or a replaced `forward`."""
     origins = (getattr(getattr(f, "func", f), "__module__", None) or "" for f in _functions(model))
-    foreign = any(origin.partition(".")[0] not in _LIBRARIES for origin in origins)
+    trusted = {*_LIBRARIES, *_hub_kernels()}
+    foreign = any(origin.partition(".")[0] not in trusted for origin in origins)
     return foreign or any(map(has_hooks, model.modules()))
