@@ -21,7 +21,7 @@ def _functions(model: Model) -> Iterator[Any]:
 
 def _hub_kernels() -> list[str]:
     """The packages of the kernels that transformers puts on a model as it loads it on a GPU."""
-    loaded = getattr(sys.modules.get("kernels"), "get_loaded_kernels", list)()
+    loaded: list[Any] = getattr(sys.modules.get("kernels"), "get_loaded_kernels", list)()
     return [kernel.module.__name__ for kernel in loaded]
 
 
