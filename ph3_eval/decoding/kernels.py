@@ -12,11 +12,12 @@ from transformers.activations import NewGELUActivation
 from transformers.pytorch_utils import Conv1D
 
 from ph3_eval.decoding.attention import fast_attention
+from ph3_eval.decoding.gradients import own_code
 from ph3_eval.decoding.last_layer import shortcut
 from ph3_eval.decoding.prepacking import Copies, current_copies, fixed_weights
 from ph3_eval.heads.hooks import frozen, replace_forward
 from ph3_eval.heads.layout import Model
-from ph3_eval.heads.scope import forward_of
+from ph3_eval.heads.scope import forward_of, hooked
 
 _FEW_ROWS = 48
 _HAS_ONEDNN = torch.backends.mkldnn.is_available() and platform.machine() in ("x86_64", "AMD64")
@@ -119,5 +120,10 @@ def fast_inference(model: Model, gradients: bool = False) -> Iterator[None]:
         forwards |= shortcut(model)
         if allowed and has_fast_attention(model):
             stack.enter_context(fast_attention())
-        with torch.set_grad_enabled(gradients), frozen(model), replace_forward(forwards):
+        with (
+            torch.set_grad_enabled(gradients),
+            frozen(model),
+            replace_forward(forwards),
+            hooked(None, own_code(model) if gradients else ()),
+        ):
             yield

@@ -1,5 +1,6 @@
 """Telling whether anything has been put on a model that could change its answers."""
 
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -26,10 +27,17 @@ def _code(model: Model) -> Iterator[Any]:
             yield type(module)
 
 
+def _hub_kernels() -> list[str]:
+    """The packages of the kernels that transformers puts on a model as it loads it on a GPU."""
+    loaded: list[Any] = getattr(sys.modules.get("kernels"), "get_loaded_kernels", list)()
+    return [kernel.module.__name__ for kernel in loaded]
+
+
 def is_modified(model: Model) -> bool:
     """Whether the caller's passes would meet a mask, or code that is not the model's own."""
     origins = (getattr(getattr(f, "func", f), "__module__", None) or "" for f in _code(model))
-    foreign = any(origin.partition(".")[0] not in _LIBRARIES for origin in origins)
+    known = (*_LIBRARIES, *_hub_kernels())
+    foreign = any(origin.partition(".")[0] not in known for origin in origins)
     return foreign or any(map(has_hooks, model.modules()))
 
 

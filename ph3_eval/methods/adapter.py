@@ -38,8 +38,8 @@ class Adapter(Method):
         return ["/".join(self._folder.parts[-2:]) or self._folder.resolve().name]
 
     def steer(self, model: Model, *_: Any) -> Steering:
+        from ph3_eval.decoding.check import packable
         from ph3_eval.decoding.kernels import fast_inference
-        from ph3_eval.decoding.packing import packable
         from ph3_eval.heads.hooks import replace_forward
 
         adapted = self._loaded(model)
