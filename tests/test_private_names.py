@@ -180,6 +180,9 @@ def test_torch_onednn_operators():
     inputs, linear = torch.randn(3, 4), nn.Linear(4, 5).requires_grad_(False)
     product = torch.ops.mkldnn._linear_pointwise(inputs, linear.weight, linear.bias, "none", [], "")
     torch.testing.assert_close(product, linear(inputs))
+    copy = torch.ops.mkldnn._reorder_linear_weight(linear.weight, None)
+    product = torch.ops.mkldnn._linear_pointwise(inputs, copy, linear.bias, "none", [], "")
+    torch.testing.assert_close(product, linear(inputs))
     assert isinstance(torch.ops.mkldnn._is_mkldnn_fp16_supported(), bool)
 
 

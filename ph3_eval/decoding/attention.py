@@ -1,8 +1,7 @@
 """Attention in bfloat16 on a CPU, through oneDNN's products and at the precision of torch's own.
 
-torch's kernel runs at a tenth of the rate of those products. They round their result to bfloat16,
-which is too coarse for scores. So scores are computed twice: the second time, each row's maximum is
-taken off before rounding, and the scores that carry the weight, being near 0, keep their digits.
+torch's kernel runs at a tenth of the rate of those products. They round their result to the dtype
+of their inputs, and bfloat16 is too coarse for scores, so there are two ways to keep their digits.
 """
 
 from collections.abc import Callable, Iterator
@@ -10,6 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import product
 from typing import Any
 
 import torch
@@ -18,7 +18,8 @@ from transformers.modeling_utils import ALL_ATTENTION_FUNCTIONS
 
 from ph3_eval.heads.shared import shared
 
-_BLOCK = 64  # queries at a time
+_BLOCK = 160  # queries at a time
+_MANY = 96  # queries of one key head, from which a product for each head is the quicker way
 _UNCOVERED = ("softcap", "position_bias", "s_aux", "output_attentions", "dropout")
 
 Block = tuple[slice, slice | Tensor, Tensor]  # queries, the keys that any of them sees, their mask
@@ -50,12 +51,29 @@ def _blocks(mask: Tensor | None, length: int) -> list[Block]:
     blocks: list[Block] = []
     for rows in (slice(start, start + _BLOCK) for start in range(0, length, _BLOCK)):
         seen = (mask[:, :, rows] > lowest).flatten(0, 2).any(0).nonzero()[:, 0]
-        blocks.append((rows, seen, mask[:, :, rows].index_select(3, seen)))
+        is_run = int(seen[-1] - seen[0]) + 1 == len(seen)
+        keys = slice(int(seen[0]), int(seen[-1]) + 1) if is_run else seen
+        blocks.append((rows, keys, mask[:, :, rows, keys]))
     return blocks
 
 
-def _attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, scale: float) -> Tensor:
-    """`query` is [batch, key heads, group, queries, size], and so is the result."""
+def _in_float32(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, scale: float) -> Tensor:
+    """Scores in float32, a key head at a time. `query` is [batch, heads, group, queries, size]."""
+    query, key, mask = query.float().mul_(scale).contiguous(), key.float(), mask.float()
+    result = value.new_empty(*query.shape[:-1], value.shape[-1])
+    for place in product(*map(range, key.shape[:2])):
+        scores = torch.ops.mkldnn._linear_pointwise(query[place], key[place], None, "none", [], "")
+        weights = scores.add_(mask[place[0] % len(mask)]).softmax(-1).to(value.dtype)
+        torch.mm(weights.flatten(0, 1), value[place], out=result[place].flatten(0, 1))
+    return result
+
+
+def _twice(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, scale: float) -> Tensor:
+    """Scores in bfloat16, for all heads at once and with gradients.
+
+    The second time, each row's maximum is taken off before rounding, so the scores that carry the
+    weight are near 0, where bfloat16 is fine.
+    """
     shape = (*query.shape[:-1], -1)
     query, key, value = query.flatten(2, 3).flatten(0, 1), key.flatten(0, 1).mT, value.flatten(0, 1)
     mask = mask[:, :, None]
@@ -92,11 +110,15 @@ def _attention(
     scale = settings.get("scaling") or query.shape[-1] ** -0.5
     query, key, value = query.unflatten(1, (key.shape[1], -1)), key.contiguous(), value.contiguous()
     parts = []
+    learns = torch.is_grad_enabled() and any(s.requires_grad for s in (query, key, value))
     for rows, seen, own_mask in plans.of(mask, length):
-        pair = (s if isinstance(seen, slice) else s.index_select(2, seen) for s in (key, value))
-        parts.append(
-            _attend(query[:, :, :, rows], *pair, own_mask, scale).flatten(1, 2).transpose(1, 2)
-        )  # type: ignore[call-arg]
+        queries = query[:, :, :, rows]
+        keys, values = (
+            s[:, :, seen] if isinstance(seen, slice) else s.index_select(2, seen)
+            for s in (key, value)
+        )
+        attend = _twice if learns or queries.shape[2:4].numel() < _MANY else _in_float32
+        parts.append(attend(queries, keys, values, own_mask, scale).flatten(1, 2).transpose(1, 2))
     return torch.cat(parts, dim=1).contiguous(), None
 
 

@@ -33,18 +33,19 @@ class Batch(Cache):
 
     def admit(self, prompts: Sequence[Tokens]) -> Tensor:
         """Add a row for each prompt, and give the logits of their next tokens."""
-        logits = []
+        logits, columns = [], max(map(len, prompts)) + 1
         for packed in pack(prompts, self._pass_tokens):
             cache = DynamicCache()
             logits.append(packed.run(self._model, None, **{self._keyword: cache}, use_cache=True))
-            self._copy_in([s[0] for c in cache.layers for s in (c.keys, c.values)], packed.paths)
+            states = [s[0] for c in cache.layers for s in (c.keys, c.values)]
+            if not self._stores:
+                self._stores = [s.new_zeros(self._most_rows, len(s), 0, s.shape[2]) for s in states]
+            self._widen(columns)
+            self._copy_in(states, packed.paths)
         return torch.cat(logits)
 
     def _copy_in(self, states: list[Tensor], paths: list[list[int]]) -> None:
         longest = max(map(len, paths))
-        if not self._stores:
-            self._stores = [s.new_zeros(self._most_rows, len(s), 0, s.shape[2]) for s in states]
-        self._widen(longest + 1)
         nodes = torch.tensor([path + [0] * (longest - len(path)) for path in paths])
         new = slice(len(self._lengths), len(self._lengths) + len(paths))
         for store, state in zip(self._stores, states, strict=True):  # state: [heads, nodes, size]

@@ -15,6 +15,7 @@ from ph3_eval.decoding.attention import fast_attention
 from ph3_eval.decoding.gradients import own_code
 from ph3_eval.decoding.last_layer import shortcut
 from ph3_eval.decoding.prepacking import Copies, current_copies, fixed_weights
+from ph3_eval.devices import cpu_has_bfloat16
 from ph3_eval.heads.hooks import frozen, replace_forward
 from ph3_eval.heads.layout import Model
 from ph3_eval.heads.scope import forward_of, hooked
@@ -34,7 +35,7 @@ def _emulates_float16() -> bool:
 
 
 def _runs_bfloat16() -> bool:
-    return _has_kernel("_is_mkldnn_bf16_supported") and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    return _has_kernel("_linear_pointwise") and cpu_has_bfloat16()
 
 
 def has_fast_attention(model: Model) -> bool:

@@ -1,0 +1,150 @@
+"""Attention in bfloat16, copies of weights and the last layer's shortcut, against naive versions."""
+
+import threading
+
+import pytest
+import torch
+from lm_eval.api.instance import Instance
+from torch.nn.functional import scaled_dot_product_attention
+from transformers.modeling_utils import ALL_ATTENTION_FUNCTIONS
+
+from ph3_eval import Method
+from ph3_eval.decoding import attention, prepacking
+from ph3_eval.decoding.batch import Batch
+from ph3_eval.decoding.kernels import fast_inference
+from ph3_eval.devices import cpu_has_bfloat16
+from ph3_eval.harness.backend import PH3LM
+from ph3_eval.methods.choice import parse_method
+from tests import tiny
+
+needs_bfloat16 = pytest.mark.skipif(not cpu_has_bfloat16(), reason="this CPU emulates bfloat16")
+
+
+def error(found, exact):
+    return float((found.double() - exact).norm() / exact.norm())
+
+
+@needs_bfloat16
+@pytest.mark.parametrize("learns", [False, True])
+@pytest.mark.parametrize("kind", ["causal", "tree", "step"])
+@pytest.mark.parametrize(("seed", "group"), [(0, 1), (1, 3), (2, 4)])
+def test_attention_is_as_precise_as_torchs_own(seed, group, kind, learns):
+    torch.manual_seed(seed)
+    keys = int(torch.randint(170, 400, ()))
+    queries, size = 1 if kind == "step" else keys, (64, 48, 80)[seed]
+    # Large scores, whose last digits bfloat16 would lose.
+    shapes = (2 * group, queries), (2, keys), (2, keys)
+    states = [(2 * torch.randn(2, *shape, size) + 1).bfloat16() for shape in shapes]
+    seen = torch.ones(2, 1, keys, keys).tril().bool()
+    if kind != "causal":
+        seen &= (torch.rand(2, 1, 1, keys) < 0.6) | torch.eye(keys).bool()
+    seen = seen[:, :, -queries:]
+    lowest = torch.finfo(torch.bfloat16).min
+    mask = (
+        None if kind == "causal" else torch.zeros(seen.shape).bfloat16().masked_fill(~seen, lowest)
+    )
+
+    def results(attend, dtype):
+        inputs = [state.to(dtype, copy=True).requires_grad_(learns) for state in states]
+        output = attend(*inputs)
+        return [output, *(torch.autograd.grad(output.square().sum(), inputs) if learns else ())]
+
+    def stock(*inputs):
+        return scaled_dot_product_attention(*inputs, seen, enable_gqa=True).transpose(1, 2)
+
+    with attention.fast_attention():
+        ours = results(
+            lambda *s: ALL_ATTENTION_FUNCTIONS["sdpa"](None, *s, mask)[0], torch.bfloat16
+        )
+    for found, own, exact in zip(
+        ours, results(stock, torch.bfloat16), results(stock, torch.float64), strict=True
+    ):
+        assert error(found.detach(), exact.detach()) < 2 * error(own.detach(), exact.detach())
+
+
+@needs_bfloat16
+@pytest.mark.parametrize("family", tiny.FAMILIES)
+def test_decoding_in_bfloat16_is_as_near_to_float32_as_the_models_own_code(family):
+    model = tiny.model(family, noise=0.05).bfloat16()
+    prompts = [[5 + 7 * i % 90 for i in range(200)], [5, 12, 19, 8], list(range(40, 70))]
+    steps = [[9 + step] * 3 for step in range(27)]  # enough for the cache to grow
+
+    @torch.no_grad()
+    def naive():
+        whole = (torch.tensor([prompt + [step[0] for step in steps]]) for prompt in prompts)
+        return torch.stack([model(ids).logits[0, -len(steps) - 1 :] for ids in whole], dim=1)
+
+    with fast_inference(model):
+        batch = Batch(model, 3, 1024)
+        ours = torch.stack([batch.admit(prompts), *map(batch.step, steps)])
+    own = naive()
+    model.float()
+    exact = naive().double()
+    assert error(ours, exact) < 1.5 * error(own, exact)
+
+
+@needs_bfloat16
+def test_other_threads_and_later_passes_keep_transformers_own_attention(monkeypatch):
+    model, calls, own = tiny.model("llama").bfloat16(), [], ALL_ATTENTION_FUNCTIONS["sdpa"]
+    twice = attention._twice
+    monkeypatch.setattr(attention, "_twice", lambda *args: calls.append(1) or twice(*args))
+    ids = torch.tensor([[5, 6, 7]])
+    with fast_inference(model):
+        thread = threading.Thread(target=model, args=(ids,))
+        thread.start(), thread.join()
+        assert not calls
+        model(ids)
+    assert calls and ALL_ATTENTION_FUNCTIONS["sdpa"] is own
+
+
+def test_copies_keep_to_their_budget(monkeypatch):
+    weights = [torch.randn(64, 64) for _ in range(5)]
+    monkeypatch.setattr(prepacking, "MOST_BYTES", 2.5 * weights[0].nbytes)
+    copies = prepacking.Copies()
+    assert all(copies.of(weight) is None for weight in weights)
+    assert [copies.of(weight) is not None for weight in weights] == [True] * 2 + [False] * 3
+
+
+def test_no_copy_outlives_a_change_to_its_weight(random_model):
+    class Halved:
+        def __init__(self, model):
+            self.weight = model.model.layers[0].mlp.up_proj.weight.data
+
+        def __enter__(self):
+            self.weight.mul_(0.5)
+
+        def __exit__(self, *_):
+            self.weight.mul_(2)
+
+    def texts(lm, prompt="The capital"):
+        return lm.generate_until(
+            [Instance("generate_until", {}, (prompt, {"max_gen_toks": 20}), 0)]
+        )
+
+    lm, slow = PH3LM(random_model), PH3LM(random_model, fast=False)
+    plain = texts(slow)
+    with Halved(slow.model):
+        halved = texts(slow)
+    assert texts(lm) == plain != halved
+    with Halved(lm.model):
+        assert texts(lm) == halved
+    method = parse_method(Method("halved", hooks=Halved, packable=True))
+    with lm.remembering():
+        texts(lm, "Peru")
+        with lm.steered(lm.selector(False).select(method)):
+            assert texts(lm) == halved
+        assert texts(lm) == plain
+
+
+def test_the_last_mlp_reads_only_the_tokens_whose_logits_are_wanted():
+    model, rows = tiny.model("llama"), []
+    model.model.layers[-1].mlp.up_proj.register_forward_hook(
+        lambda _, a, __: rows.append(a[0].shape[1])
+    )
+    prompts = [list(range(5, 25)), [5, 6, 30, 31]]
+    with fast_inference(model):
+        ours = Batch(model, 2, 320).admit(prompts)
+    assert rows == [2]
+    torch.testing.assert_close(
+        ours, torch.stack([model(torch.tensor([p])).logits[0, -1] for p in prompts])
+    )
