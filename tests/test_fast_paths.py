@@ -1,4 +1,4 @@
-"""Attention in bfloat16, copies of weights and the last layer's shortcut, against naive versions."""
+"""Attention in bfloat16, copies of weights and the last layer's shortcut, against naive code."""
 
 import threading
 
@@ -52,7 +52,7 @@ def test_attention_is_as_precise_as_torchs_own(seed, group, kind, learns):
     def stock(*inputs):
         return scaled_dot_product_attention(*inputs, seen, enable_gqa=True).transpose(1, 2)
 
-    with attention.fast_attention():
+    with attention.fast_attention(), torch.set_grad_enabled(learns):
         ours = results(
             lambda *s: ALL_ATTENTION_FUNCTIONS["sdpa"](None, *s, mask)[0], torch.bfloat16
         )

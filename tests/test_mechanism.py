@@ -140,7 +140,7 @@ def test_the_report(command, toy_model, toy_task, tmp_path):
 
 def test_a_new_scorer_appears_in_the_report(toy_model, toy_task, monkeypatch):
     class Depth(Pruning):
-        name, label = "depth", "Depth"
+        name, label, version = "depth", "Depth", "1"
 
         def sum_scores(self, model, pairs, progress):
             return torch.arange(12.0).view(3, 4) * len(pairs)

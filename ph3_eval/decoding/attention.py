@@ -69,7 +69,7 @@ def _in_float32(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, scale: 
 
 
 def _twice(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, scale: float) -> Tensor:
-    """Scores in bfloat16, for all heads at once and with gradients.
+    """Scores in bfloat16, for all heads at once.
 
     The second time, each row's maximum is taken off before rounding, so the scores that carry the
     weight are near 0, where bfloat16 is fine.
@@ -77,8 +77,7 @@ def _twice(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, scale: float
     shape = (*query.shape[:-1], -1)
     query, key, value = query.flatten(2, 3).flatten(0, 1), key.flatten(0, 1).mT, value.flatten(0, 1)
     mask = mask[:, :, None]
-    with torch.no_grad():
-        top = torch.bmm(query, key).view(shape).add_(mask).amax(-1, keepdim=True)
+    top = torch.bmm(query, key).view(shape).add_(mask).amax(-1, keepdim=True)
     shift = torch.sub(mask, top, alpha=scale).view(len(query), -1, key.shape[-1])
     weights = shift.baddbmm_(query, key, alpha=scale).softmax(-1)
     return torch.bmm(weights, value).view(shape)
@@ -98,6 +97,7 @@ def _attention(
     is_causal = settings.get("is_causal") is not False and getattr(module, "is_causal", True)
     if (
         plans is None
+        or torch.is_grad_enabled()  # gradients through either way are less precise than torch's
         or not (query.is_cpu and query.dtype == key.dtype == value.dtype == torch.bfloat16)
         or any(isinstance(v, Tensor) or v for v in map(settings.get, _UNCOVERED))
         or (mask is None and not (is_causal and length == key.shape[2]))
@@ -110,14 +110,13 @@ def _attention(
     scale = settings.get("scaling") or query.shape[-1] ** -0.5
     query, key, value = query.unflatten(1, (key.shape[1], -1)), key.contiguous(), value.contiguous()
     parts = []
-    learns = torch.is_grad_enabled() and any(s.requires_grad for s in (query, key, value))
     for rows, seen, own_mask in plans.of(mask, length):
         queries = query[:, :, :, rows]
         keys, values = (
             s[:, :, seen] if isinstance(seen, slice) else s.index_select(2, seen)
             for s in (key, value)
         )
-        attend = _twice if learns or queries.shape[2:4].numel() < _MANY else _in_float32
+        attend = _twice if queries.shape[2:4].numel() < _MANY else _in_float32
         parts.append(attend(queries, keys, values, own_mask, scale).flatten(1, 2).transpose(1, 2))
     return torch.cat(parts, dim=1).contiguous(), None
 
