@@ -25,10 +25,9 @@ def error(found, exact):
 
 
 @needs_bfloat16
-@pytest.mark.parametrize("learns", [False, True])
 @pytest.mark.parametrize("kind", ["causal", "tree", "step"])
 @pytest.mark.parametrize(("seed", "group"), [(0, 1), (1, 3), (2, 4)])
-def test_attention_is_as_precise_as_torchs_own(seed, group, kind, learns):
+def test_attention_is_as_precise_as_torchs_own(seed, group, kind):
     torch.manual_seed(seed)
     keys = int(torch.randint(170, 400, ()))
     queries, size = 1 if kind == "step" else keys, (64, 48, 80)[seed]
@@ -44,22 +43,13 @@ def test_attention_is_as_precise_as_torchs_own(seed, group, kind, learns):
         None if kind == "causal" else torch.zeros(seen.shape).bfloat16().masked_fill(~seen, lowest)
     )
 
-    def results(attend, dtype):
-        inputs = [state.to(dtype, copy=True).requires_grad_(learns) for state in states]
-        output = attend(*inputs)
-        return [output, *(torch.autograd.grad(output.square().sum(), inputs) if learns else ())]
-
     def stock(*inputs):
         return scaled_dot_product_attention(*inputs, seen, enable_gqa=True).transpose(1, 2)
 
-    with attention.fast_attention(), torch.set_grad_enabled(learns):
-        ours = results(
-            lambda *s: ALL_ATTENTION_FUNCTIONS["sdpa"](None, *s, mask)[0], torch.bfloat16
-        )
-    for found, own, exact in zip(
-        ours, results(stock, torch.bfloat16), results(stock, torch.float64), strict=True
-    ):
-        assert error(found.detach(), exact.detach()) < 2 * error(own.detach(), exact.detach())
+    with attention.fast_attention(), torch.no_grad():
+        ours, _ = ALL_ATTENTION_FUNCTIONS["sdpa"](None, *states, mask)
+    exact = stock(*(state.double() for state in states))
+    assert error(ours, exact) < 1.6 * error(stock(*states), exact)
 
 
 @needs_bfloat16
@@ -84,13 +74,15 @@ def test_decoding_in_bfloat16_is_as_near_to_float32_as_the_models_own_code(famil
 
 
 @needs_bfloat16
-def test_other_threads_and_later_passes_keep_transformers_own_attention(monkeypatch):
+def test_other_threads_and_gradients_keep_transformers_own_attention(monkeypatch):
     model, calls, own = tiny.model("llama").bfloat16(), [], ALL_ATTENTION_FUNCTIONS["sdpa"]
     twice = attention._twice
     monkeypatch.setattr(attention, "_twice", lambda *args: calls.append(1) or twice(*args))
     ids = torch.tensor([[5, 6, 7]])
     with fast_inference(model):
-        thread = threading.Thread(target=model, args=(ids,))
+        with torch.enable_grad():
+            model(ids)
+        thread = threading.Thread(target=torch.no_grad()(model.forward), args=(ids,))
         thread.start(), thread.join()
         assert not calls
         model(ids)

@@ -27,7 +27,9 @@ def test_a_missing_kernel_means_the_ordinary_one(monkeypatch, missing, dtype):
 @needs_onednn
 def test_a_masked_projection_gets_the_fast_kernel_too(monkeypatch):
     model, product, weights = tiny.model("llama"), kernels.onednn_linear, set()
-    monkeypatch.setattr(kernels, "onednn_linear", lambda w, *a: weights.add(w) or product(w, *a))
+    monkeypatch.setattr(
+        kernels, "onednn_linear", lambda w, *a, **k: weights.add(w) or product(w, *a, **k)
+    )
     mask = Mask(format_version=1, heads=[{"layer": 1, "head": 1, "scale": 0}])
     with apply_mask(model, mask), kernels.fast_inference(model):
         model(IDS)
