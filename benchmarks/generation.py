@@ -61,7 +61,7 @@ def _line(
     work: str, model: str, dtype: str, against: str, theirs: Measured, ours: Measured, count: int
 ) -> Line:
     share = share_of_peak(count, ours.seconds, getattr(torch, dtype))
-    memory = f"{ours.memory:.1f} GB against {theirs.memory:.1f}"
+    memory = f"{ours.memory:.1f} GB"  # a peer's peak would count the settings that it lost with
     note = f"{share}; {memory}; {agreement(ours.result, theirs.result)}"
     return Line(f"{work}, {dtype}", model, against, theirs.seconds, ours.seconds, note)
 

@@ -133,7 +133,11 @@ def test_a_stored_mask_of_another_task_does_not_stand_in(command, toy_model, toy
     assert "not made on ph3_country" in command(f"{line} --mask-task ph3_country", fails=True)
 
 
-def test_a_method_that_cannot_apply_is_refused_before_any_work(command, tmp_path):
-    model = tiny.save(tiny.build("bloom"), tmp_path / "bloom")
-    line = f"compare {model} --methods base cad --out {tmp_path}/out"
-    assert "cannot apply" in command(line, fails=True) and not results(tmp_path)
+@pytest.mark.parametrize("family", ["bloom", "lfm2"])
+def test_cad_is_compared_on_a_model_that_cannot_be_packed(command, tmp_path, family):
+    model = tiny.save(
+        tiny.build(family) if family == "bloom" else tiny.model(family), tmp_path / "m"
+    )
+    line = f"compare {model} --methods cad:alpha=1 adacad --tasks ph3_closed_book --limit 1"
+    table = command(f"{line} --out {tmp_path}/out")
+    assert "| CAD (alpha=1) " in table and "| AdaCAD " in table

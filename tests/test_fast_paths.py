@@ -14,7 +14,10 @@ from ph3_eval.decoding.batch import Batch
 from ph3_eval.decoding.kernels import fast_inference
 from ph3_eval.devices import cpu_has_bfloat16
 from ph3_eval.harness.backend import PH3LM
+from ph3_eval.harness.backend.request import Request
+from ph3_eval.methods import Steering
 from ph3_eval.methods.choice import parse_method
+from ph3_eval.methods.selection import Selection
 from tests import tiny
 
 needs_bfloat16 = pytest.mark.skipif(not cpu_has_bfloat16(), reason="this CPU emulates bfloat16")
@@ -140,3 +143,35 @@ def test_the_last_mlp_reads_only_the_tokens_whose_logits_are_wanted():
     torch.testing.assert_close(
         ours, torch.stack([model(torch.tensor([p])).logits[0, -1] for p in prompts])
     )
+
+
+def test_a_choice_between_answers_sees_its_own_edits_and_whole_prompts(random_model):
+    lm, found = PH3LM(random_model), []
+    weight, mlp = lm.model.lm_head.weight.data, lm.model.model.layers[-1].mlp
+    centred = Steering(
+        hooks=lambda: mlp.register_forward_hook(lambda _, __, y: y - y.mean(1, True))
+    )
+    ids = torch.tensor([lm.tok_encode("The capital of Peru is Lima")])
+
+    def check(model, steering):
+        (scores,) = model.log_probabilities(["The capital of Peru is"], [" Lima"], steering)
+        with steering.hooked():
+            found.append(
+                (scores[-1], float(lm.model(ids[:, :-1]).logits[0, -1].log_softmax(0)[ids[0, -1]]))
+            )
+
+    def choose(prompts, model):
+        for _ in range(3):
+            check(model, Steering())
+            weight.mul_(0.5)
+        check(model, centred)
+        return [""]
+
+    with torch.no_grad(), lm.steered(Selection(Steering(choose=choose))):
+        lm.generate_until([Request("generate_until", {}, ("a", {}), 0, without_context="a")])
+    ours, expected = zip(*found, strict=True)
+    assert ours == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_long_prompt_needs_no_square_mask():
+    assert {mask.shape[-1] for *_, mask in attention._blocks(None, 160_000)} == {160}

@@ -14,6 +14,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 from transformers.modeling_utils import ALL_ATTENTION_FUNCTIONS
 
 from ph3_eval.heads.shared import shared
@@ -22,7 +23,8 @@ _BLOCK = 160  # queries at a time
 _MANY = 96  # queries of one key head, from which a product for each head is the quicker way
 _UNCOVERED = ("softcap", "position_bias", "s_aux", "output_attentions", "dropout")
 
-Block = tuple[slice, slice | Tensor, Tensor]  # queries, the keys that any of them sees, their mask
+# Some queries, the keys that any of them sees, and the mask of the last of those keys.
+Block = tuple[slice, slice | Tensor, Tensor]
 
 
 @dataclass
@@ -45,7 +47,9 @@ _PLANS: ContextVar[_Plans | None] = ContextVar("ph3_attention", default=None)
 def _blocks(mask: Tensor | None, length: int) -> list[Block]:
     lowest = torch.finfo(torch.bfloat16).min
     if mask is None:
-        mask = torch.full((1, 1, length, length), lowest, dtype=torch.bfloat16).triu_(1)
+        corner = torch.full((1, 1, _BLOCK, _BLOCK), lowest, dtype=torch.bfloat16).triu_(1)
+        spans = ((start, min(start + _BLOCK, length)) for start in range(0, length, _BLOCK))
+        return [(slice(a, b), slice(b), corner[..., : b - a, : b - a]) for a, b in spans]
     if length == 1:
         return [(slice(None), slice(None), mask)]
     blocks: list[Block] = []
@@ -63,7 +67,8 @@ def _in_float32(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, scale: 
     result = value.new_empty(*query.shape[:-1], value.shape[-1])
     for place in product(*map(range, key.shape[:2])):
         scores = torch.ops.mkldnn._linear_pointwise(query[place], key[place], None, "none", [], "")
-        weights = scores.add_(mask[place[0] % len(mask)]).softmax(-1).to(value.dtype)
+        scores[..., -mask.shape[-1] :].add_(mask[place[0] % len(mask)])
+        weights = scores.softmax(-1).to(value.dtype)
         torch.mm(weights.flatten(0, 1), value[place], out=result[place].flatten(0, 1))
     return result
 
@@ -76,7 +81,7 @@ def _twice(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, scale: float
     """
     shape = (*query.shape[:-1], -1)
     query, key, value = query.flatten(2, 3).flatten(0, 1), key.flatten(0, 1).mT, value.flatten(0, 1)
-    mask = mask[:, :, None]
+    mask = pad(mask[:, :, None], (key.shape[-1] - mask.shape[-1], 0))
     top = torch.bmm(query, key).view(shape).add_(mask).amax(-1, keepdim=True)
     shift = torch.sub(mask, top, alpha=scale).view(len(query), -1, key.shape[-1])
     weights = shift.baddbmm_(query, key, alpha=scale).softmax(-1)

@@ -13,7 +13,7 @@ _WANTED: ContextVar[Sequence[int] | None] = ContextVar("ph3_wanted", default=Non
 
 
 @contextmanager
-def wanting(nodes: Sequence[int]) -> Iterator[None]:
+def wanting(nodes: Sequence[int] | None) -> Iterator[None]:
     """Nothing is read of the pass inside the block but its logits at these places."""
     token = _WANTED.set(nodes)
     try:

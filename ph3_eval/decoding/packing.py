@@ -46,6 +46,8 @@ class Pack:
     positions: list[int] = field(default_factory=list)
     paths: list[list[int]] = field(default_factory=list)
     """For each prompt, the node of each of its tokens."""
+    is_plain: bool = False
+    """Packing is off, since the model or its hooks may let tokens meet in other ways."""
 
     def add(self, prompt: Tokens, shared: int) -> None:
         """Add a prompt whose first `shared` tokens are those of the one before it."""
@@ -64,7 +66,7 @@ class Pack:
         ends = zip(self.paths, counts, strict=True) if extra >= 0 else ()
         wanted = {node for path, n in zip(self.paths, counts, strict=True) for node in path[-n:]}
         places = {node for path, n in ends for node in path[-n - extra :]}
-        with hook_places.placed(sorted(places)), wanting(sorted(wanted)):
+        with hook_places.placed(sorted(places)), wanting(None if self.is_plain else sorted(wanted)):
             logits: Tensor = model(**self.inputs(model, tails), **more).logits
         return logits[0, -sum(counts) :]
 
@@ -101,7 +103,7 @@ def pack(
     prompts: Sequence[Tokens], pass_tokens: int, tails: Sequence[int] | None = None
 ) -> Iterator[Pack]:
     """Packs of consecutive prompts. Sort them first, since only neighbours share a prefix."""
-    current = Pack()
+    current = Pack(is_plain=not pass_tokens)
     previous: Tokens = ()
     for prompt, tail in zip(prompts, tails or repeat(1), strict=False):
         # Where a hook acts from the end of the prompt on, those tokens are this prompt's alone.
@@ -115,7 +117,7 @@ def pack(
             or new > _MAX_APART
         ):
             yield current
-            current = Pack()
+            current = Pack(is_plain=not pass_tokens)
         current.add(prompt, shared if current.paths else 0)
         previous = sharable
     if current.paths:

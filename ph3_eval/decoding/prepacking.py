@@ -6,7 +6,7 @@ copies last only for a block in which the caller knows that no weight changes.
 
 from collections import Counter
 from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 
 import psutil
@@ -46,10 +46,21 @@ def current_copies() -> Copies | None:
 
 
 @contextmanager
-def fixed_weights(afresh: bool = False) -> Iterator[None]:
-    """No weight changes inside the block. With `afresh`, some may have changed before it."""
-    token = _COPIES.set(Copies() if afresh else _COPIES.get() or Copies())
+def _using(copies: Copies | None) -> Iterator[None]:
+    token = _COPIES.set(copies)
     try:
         yield
     finally:
         _COPIES.reset(token)
+
+
+@contextmanager
+def fixed_weights() -> Iterator[None]:
+    """No weight changes inside the block, but within `changing_weights`."""
+    with _using(_COPIES.get() or Copies()):
+        yield
+
+
+def changing_weights() -> AbstractContextManager[None]:
+    """For a user's code, which may edit weights: the enclosing block's copies are set aside."""
+    return _using(None)

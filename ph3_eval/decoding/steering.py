@@ -64,12 +64,13 @@ class Steering:
 
     @contextmanager
     def hooked(self) -> Iterator[None]:
-        from ph3_eval.decoding.prepacking import fixed_weights
+        from ph3_eval.decoding.prepacking import changing_weights
 
         with ExitStack() as stack:
             if self.hooks:
                 stack.enter_context(self.hooks())
-                stack.enter_context(fixed_weights(afresh=not self.keeps_weights))
+            if self.choose or (self.hooks and not self.keeps_weights):
+                stack.enter_context(changing_weights())
             yield
 
     def plus(self, other: Steering) -> Steering:

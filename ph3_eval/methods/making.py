@@ -1,9 +1,11 @@
 """Making a mask by any method, and tuning a method that has none."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any
 
 from ph3_eval.conflicts.facts import RATES
+from ph3_eval.decoding.prepacking import changing_weights
 from ph3_eval.decoding.steering import PLAIN, Steering
 from ph3_eval.heads.identity import identify
 from ph3_eval.heads.mask import UNMASKED, DevPoint, Mask
@@ -24,7 +26,8 @@ def make_mask(method: MaskMethod, search: Search, dev_prompts: int = DEV_PROMPTS
     identity = identify(model)
     search.studies[0].check_answers_at_once()
     dev = Dev(search.studies, dev_prompts, search.seed)
-    candidates = method.candidates(search)
+    with nullcontext() if method.is_built_in else changing_weights():
+        candidates = method.candidates(search)
 
     def steer(**setting: Any) -> Steering:
         return method.steering_of(model, candidates.make(**setting))

@@ -130,4 +130,7 @@ def _dev_curves(mask: Mask) -> Plot:
         for rate in ("rm", "rc", "ro")
     ]
     title = f"On {recipe.get('dev_prompts_used', '?')} dev prompts"
+    if isinstance(stopped := recipe.get("dev_stopped_at"), list):
+        dropped = [each for each in stopped if each]
+        title += f"; {len(dropped)} far behind, on {min(map(str, dropped))} or more"
     return Plot(title, x, y, Guide((used, used), y.limits, "in use"), curves=curves)

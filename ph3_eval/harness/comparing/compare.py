@@ -89,7 +89,7 @@ class _ModelRuns:
 
     def run(self, comparisons: Sequence[Comparison]) -> list[Path]:
         paths = []
-        plan = [(each, self._preparer.applicable(each)) for each in comparisons]
+        plan = [(each, self._preparer.checked(each)) for each in comparisons]
         with self._lm.remembering():
             for each, choices in plan:
                 tasks = self._tasks(each)

@@ -20,7 +20,6 @@ from ph3_eval.heads.foreign import probe
 from ph3_eval.heads.mask import load_mask
 from ph3_eval.methods.choice import Choice, parse_methods
 from ph3_eval.methods.making import open_grid, tune_options
-from ph3_eval.methods.registry import SETS
 from ph3_eval.methods.request import MaskRequest
 from ph3_eval.methods.selection import Selection
 from ph3_eval.reading.json_file import read_json
@@ -48,26 +47,16 @@ class Preparer:
                 "every hook and edit on leaving it, and load the model again."
             )
 
-    def applicable(self, each: Comparison) -> list[Choice]:
-        """Refuse what is wrong before any work. A set goes on without what cannot apply."""
-        named = [item for item in each.methods if not (isinstance(item, str) and item in SETS)]
-        required, kept = {choice.text for choice in parse_methods(named)}, []
-        for choice in parse_methods(each.methods):
+    def checked(self, each: Comparison) -> list[Choice]:
+        """A comparison's methods, once whatever can be refused before any work has been."""
+        choices = parse_methods(each.methods)
+        for choice in choices:
             if self._probe is None and not choice.method.is_built_in:
                 self._probe = probe(self._lm.model)
-            if choice.stored_name and not self._selector.stored(choice):
-                kept.append(choice)
-                continue
-            self._check_mask_task(choice, each.mask_task)
-            steering = self._selector.select(choice).steering
-            problem = f"{choice.text} cannot apply to {self._spec.name}: it needs the fast decoder."
-            if not steering.combine or self._lm.packs(steering):
-                kept.append(choice)
-            elif choice.text in required:
-                raise PH3Error(problem)
-            else:
-                say(problem)
-        return kept
+            if not choice.stored_name or self._selector.stored(choice):
+                self._check_mask_task(choice, each.mask_task)
+                self._selector.select(choice)
+        return choices
 
     def _check_mask_task(self, choice: Choice, task: str | None) -> None:
         """Refuse a stored mask that was not made on the task that the user asked for."""
