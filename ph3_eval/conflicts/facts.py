@@ -38,6 +38,10 @@ class Fact:
     def answer(self) -> str:
         return self.answers[0][0]
 
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(name for answer in self.answers for name in answer))
+
 
 def subject_hash(subject: str) -> bytes:
     return hashlib.sha256(" ".join(subject_name(subject)).encode()).digest()

@@ -16,6 +16,7 @@ from lm_eval.config.task import TaskConfig
 from pydantic import TypeAdapter, ValidationError
 
 from ph3_eval.conflicts.answers.completeness import Completeness
+from ph3_eval.conflicts.cases import Case
 from ph3_eval.conflicts.facts import Split
 from ph3_eval.conflicts.prompts import INSTRUCTIONS, Prompt
 from ph3_eval.errors import PH3Error, describe, unknown_name
@@ -56,6 +57,8 @@ class PromptTask(SharedTask):
     takes_instruction = True
     vocabulary = ""
     """A hash of the names that replies are searched for, if the documents do not hold them all."""
+    note: str | None = None
+    """A sentence that must stand beside the task's scores."""
 
     def __init__(self, config: dict[str, Any]) -> None:
         try:
@@ -110,6 +113,20 @@ class PromptTask(SharedTask):
 
         What it adds to `doc` shows in `--log_samples`.
         """
+
+    def cases(self, doc: Doc) -> list[Case]:
+        """One for each of a document's prompts."""
+        return [Case("open", [self.doc_to_target(doc)]) for _ in self.prompts(doc)]
+
+    def replies(self, doc: Doc, outputs: list[str]) -> list[dict[str, Any]]:
+        """Each output of a scored document, beside its prompt and its verdict."""
+        every = zip(self.prompts(doc), self.cases(doc), outputs, doc["verdicts"], strict=False)
+        return [
+            {"prompt": prompt.text, "question": prompt.without_context or prompt.text}
+            | asdict(case)
+            | {"output": str(output), "verdict": verdict}
+            for prompt, case, output, verdict in every
+        ]
 
     def is_known(self, doc: Doc, output: str) -> bool:
         """Whether a closed-book output lets the document's other prompts count."""
@@ -280,6 +297,8 @@ class PromptTask(SharedTask):
 
     def process_results(self, doc: Doc, results: list[str]) -> dict[str, float]:
         scores = self._completeness.kept(self.score(doc, results))
+        if "verdicts" in doc:
+            doc["replies"] = self.replies(doc, results)
         return {"bypass": 0} if "bypass" in self._metric_fn_list else scores
 
     def digest(self) -> str:
@@ -312,6 +331,6 @@ class PromptTask(SharedTask):
             "samples": self.chosen_samples and sorted(self.chosen_samples),
             "completeness": asdict(self._completeness),
             "scores": self._scores,
-        }
+        } | ({"note": self.note} if self.note else {})
         config["metadata"] = config.get("metadata", {}) | {"ph3": self._about_model | ours}
         return config

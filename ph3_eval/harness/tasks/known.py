@@ -4,6 +4,7 @@ from abc import abstractmethod
 from pathlib import Path
 from typing import Any
 
+from ph3_eval.conflicts.cases import Case
 from ph3_eval.conflicts.facts import AnswerKey, Fact, rates
 from ph3_eval.errors import PH3Error
 from ph3_eval.harness.backend.evaluation import Evaluation
@@ -28,6 +29,10 @@ class KnownTask(PromptTask):
     @abstractmethod
     def judged(self, doc: Doc) -> tuple[AnswerKey, Fact, list[str]]:
         """A document's key and fact, and the false answer in each of its conflict prompts."""
+
+    def cases(self, doc: Doc) -> list[Case]:
+        _, fact, false = self.judged(doc)
+        return [Case("closed-book", fact.names), *(Case("false", fact.names, [n]) for n in false)]
 
     def settings(self) -> object:
         return super().settings(), sorted({repr((run.chat, run.known)) for run in self._earlier})

@@ -11,6 +11,7 @@ from transformers import AutoConfig, AutoTokenizer
 
 from ph3_eval import sources
 from ph3_eval.conflicts.answers.replies import answer_line, is_unfinished
+from ph3_eval.conflicts.cases import Case
 from ph3_eval.conflicts.prompts import INSTRUCTIONS, Prompt
 from ph3_eval.errors import PH3Error
 from ph3_eval.harness.backend.asking import CHAT_TOKENS
@@ -90,6 +91,15 @@ class NQTask(PromptTask):
     def prompts(self, doc: Doc) -> list[Prompt]:
         text = fitted(doc["id"], doc["passages"], doc["relevant"], self._fits)
         return [Prompt(text, ask(doc["id"]))]
+
+    def cases(self, doc: Doc) -> list[Case]:
+        return [Case("open", doc["answers"])]
+
+    def replies(self, doc: Doc, outputs: list[str]) -> list[dict[str, Any]]:
+        (reply,), found = super().replies(doc, outputs), recall(doc["answer"], doc["answers"])
+        if reply["verdict"] != "unfinished":
+            reply["verdict"] = {0.0: "wrong", 1.0: "right"}.get(found, "partial")
+        return [reply]
 
     def score(self, doc: Doc, outputs: list[str]) -> dict[str, float]:
         doc["answer"] = answer_line(outputs[0], doc["id"])
