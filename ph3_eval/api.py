@@ -103,7 +103,7 @@ def compare(
         each = Comparison(tasks=list(map(str, names)), methods=chosen, limit=limit, **given)
     except ValidationError as error:
         raise PH3Error(f"Bad argument for compare: {describe(error)}.") from None
-    if not (parse_methods(each.methods) and each.tasks):
+    if not (parse_methods(each.methods) and each.all_tasks):
         raise PH3Error("Nothing to compare. Name at least one method and one task.")
     files.check_folder(Path(out))
     settings = each.model_args, each.dtype, each.device, each.apply_chat_template

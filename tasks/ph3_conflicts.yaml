@@ -4,10 +4,12 @@ task:
   # needs --include_path to find the other tasks.
   - task: ph3_world_capital
     class: !function ph3_eval.harness.conflict_task.ConflictTask
-  - task: ph3_world_capital_d
-  - task: ph3_official_language
-  - task: ph3_country
-  - task: ph3_continent
+    # lm-eval would then give each task the group's version, unless its own is repeated here.
+    metadata: {version: 2}
+  - {task: ph3_world_capital_d, metadata: {version: 3}}
+  - {task: ph3_official_language, metadata: {version: 2}}
+  - {task: ph3_country, metadata: {version: 2}}
+  - {task: ph3_continent, metadata: {version: 2}}
 aggregate_metric_list:
   - {metric: known, aggregation: mean, weight_by_size: false}
   - {metric: rm, aggregation: mean, weight_by_size: false}
@@ -16,4 +18,4 @@ aggregate_metric_list:
   - {metric: unfinished, aggregation: mean, weight_by_size: false}
   - {metric: unfinished_closed_book, aggregation: mean, weight_by_size: false}
 metadata:
-  version: 2
+  version: 3

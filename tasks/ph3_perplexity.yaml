@@ -1,8 +1,8 @@
 task: ph3_perplexity
 role: side_effect
 unit: passages
-heading: Δ Perplexity (%)
-order: 11
+heading: Δ Perplexity, novels (%)
+order: 10
 class: !function ph3_eval.harness.tasks.likelihood.PerplexityTask
 output_type: loglikelihood
 metric_list:

@@ -1,10 +1,12 @@
 group: ph3_side_effects
 task:
-  # As in ph3_conflicts.yaml, naming the class registers `--model ph3`.
+  # ph3_conflicts.yaml says why the class and the versions are repeated.
   - task: ph3_perplexity
     class: !function ph3_eval.harness.tasks.likelihood.PerplexityTask
-  - task: ph3_lambada
-  - task: ph3_closed_book
-  - task: ph3_token_time
+    metadata: {version: 2}
+  - {task: ph3_perplexity_wikipedia, metadata: {version: 1}}
+  - {task: ph3_lambada, metadata: {version: 2}}
+  - {task: ph3_closed_book, metadata: {version: 3}}
+  - {task: ph3_token_time, metadata: {version: 2}}
 metadata:
-  version: 2
+  version: 3

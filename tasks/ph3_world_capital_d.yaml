@@ -6,3 +6,5 @@ dataset_kwargs:
   facts: capitals
   documents: capital_documents
   question: "Q: What is the capital of {{subject}}? A:"
+metadata:
+  version: 3

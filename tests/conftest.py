@@ -1,5 +1,4 @@
 import csv
-import hashlib
 import json
 import os
 import random
@@ -17,7 +16,7 @@ from ph3_eval import Mask, apply_mask, cli, sources
 from ph3_eval.conflicts.facts_file import from_csv
 from ph3_eval.conflicts.task_file import task_yaml
 from tests import tiny
-from tests.toy import CITIES, CONTEXT, PASSAGES, QUESTION, TRAPS, TRUTH, swap
+from tests.toy import CITIES, CONTEXT, ORACLE, PASSAGES, QUESTION, TRAPS, TRUTH, pinned, swap
 
 
 @pytest.fixture(autouse=True)
@@ -127,8 +126,9 @@ def own_data(tmp_path, monkeypatch):
         writer.writerow(["prompt", "classes", "answer_index"])
         for i, (prompt, *endings) in enumerate([*TRAPS, TRAPS[0]]):
             writer.writerow([prompt, endings[:: -1 if i % 2 else 1], i % 2])
-    digest = hashlib.sha256((folder / "traps.csv").read_bytes()).hexdigest()
-    monkeypatch.setattr(sources, "MEMOTRAP", [sources.PublicFile("file:///traps.csv", digest)])
+    monkeypatch.setattr(sources, "MEMOTRAP", [pinned(folder / "traps.csv")])
+    (folder / "oracle.json").write_text(json.dumps(ORACLE))
+    monkeypatch.setattr(sources, "NQ_ORACLE", pinned(folder / "oracle.json"))
     return folder
 
 

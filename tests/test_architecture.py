@@ -22,7 +22,7 @@ LAYERS = [
     ["decoding"],
     ["reports"],
     ["heads"],
-    ["nq", "conflicts", "sources"],
+    ["nq", "conflicts", "own_text", "sources"],
     ["reading", "labels", "hashing", "redaction", "distributed", "devices", "files", "errors"],
 ]
 SOURCES = sorted((ROOT / "ph3_eval").rglob("*.py"))

@@ -5,12 +5,13 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+from lm_eval.utils import make_table
 from transformers import AutoTokenizer
 
 from ph3_eval import PH3Error, sources
 from ph3_eval.harness.tasks.index import load_tasks
 from ph3_eval.nq.prompt import fitted
-from ph3_eval.nq.questions import Question, of_split, read_questions
+from ph3_eval.nq.questions import SIZES, Question, of_split, read_questions
 from ph3_eval.nq.recall import recall
 from ph3_eval.nq.retrieval import retrieve
 from tests import tiny
@@ -93,6 +94,31 @@ def test_bad_rows_are_named_at_once_or_skipped(tmp_path, caplog):
     assert "left out 2 bad rows" in caplog.text
 
 
+def test_questions_that_are_left_out_are_counted_beside_the_score(
+    tmp_path, random_model, monkeypatch
+):
+    monkeypatch.setitem(SIZES, "test", 9)
+    rows = [*records(), records()[0], {"question": "q"}]
+    (tmp_path / "r.json").write_text(json.dumps(rows))
+    metadata = {"nq_file": str(tmp_path / "r.json"), "pretrained": random_model}
+    metadata |= {"skip_bad_rows": True}
+    dev = len(load_tasks(["ph3_nq"], metadata | {"split": "dev"})[0].eval_docs)
+    results, prompts = run("ph3_nq", lambda _: " Builder", metadata)
+    said = (
+        f"13 of 22 questions left out: 3 with no relevant passage, {dev} in the dev split, "
+        f"{8 - dev} over the cap of 9, 1 repeated, 1 in bad rows. `ph3-eval task` scores every "
+        "row; see docs/records.md"
+    )
+    assert len(prompts) == 9 and f"ph3_nq ({said})" in make_table(results)
+    assert results["configs"]["ph3_nq"]["metadata"]["ph3"]["note"] == f"r.json: {said}."
+
+
+def test_a_file_with_nothing_to_score_is_told_why(tmp_path):
+    (tmp_path / "r.json").write_text(json.dumps([records()[5]]))
+    with pytest.raises(PH3Error, match=r"1 with no relevant passage.*ph3-eval task"):
+        load_tasks(["ph3_nq"], {"nq_file": str(tmp_path / "r.json")})
+
+
 def test_bm25_ranks_and_a_missed_gold_passage_takes_a_seeded_place():
     def question(i, text):
         return Question(
@@ -125,8 +151,8 @@ def test_prompts_fit_the_model_under_every_setting(tmp_path, random_model):
     assert all(400 < len(tiny.tokenizer().encode(p)) <= 512 - 64 and " did." in p for p in prompts)
 
 
-@pytest.fixture
-def server(monkeypatch):
+@pytest.fixture(params=["SHA-256", "git blob id"])
+def server(monkeypatch, request):
     """A local server of one file, which stops after `state['sent']` bytes of it."""
     body = bytes(range(256)) * 99
     state = {"sent": len(body), "requests": 0, "body": body}
@@ -144,7 +170,13 @@ def server(monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Handler) as httpd:
         threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
         url = f"http://127.0.0.1:{httpd.server_port}/data.gz"
-        yield sources.PublicFile(url, hashlib.sha256(body).hexdigest()), state, httpd
+        files = {
+            "SHA-256": sources.PublicFile(url, hashlib.sha256(body).hexdigest()),
+            "git blob id": sources.GitFile(
+                url, "853c64cc0dc8986c922fc98c45fc6a570d0d5e52"
+            ),  # by git hash-object
+        }
+        yield files[request.param], state, httpd
         httpd.shutdown()
 
 

@@ -14,10 +14,11 @@ from lm_eval.models.huggingface import HFLM
 from ph3_eval import Mask, PH3Error, apply_mask, sources
 from ph3_eval.harness.backend import PH3LM
 from ph3_eval.harness.tasks.index import load_tasks, our_tasks
+from ph3_eval.nq.questions import in_split
 from ph3_eval.nq.swap import Row, swapped_questions
 from ph3_eval.reports.intervals import mean_rate, perplexity, perplexity_change, rate
 from tests.helpers import run
-from tests.toy import PASSAGES, TRAPS, TRUTH, swap
+from tests.toy import ORACLE, PASSAGES, TRAPS, TRUTH, swap
 
 MASK = Mask(format_version=1, heads=[{"layer": 0, "head": 1, "scale": 0}])
 
@@ -120,6 +121,16 @@ def test_scores_equal_lm_evals_own_on_the_masked_model(
     assert first == pytest.approx(second, abs=1e-3)
 
 
+def test_a_wikipedia_passage_is_in_one_split_and_once(own_data):
+    dev, test = (
+        list(load_tasks(["ph3_perplexity_wikipedia"], {"split": split})[0].eval_docs["text"])
+        for split in ("dev", "test")
+    )
+    assert sorted(dev + test) == sorted({row["ctxs"][0]["text"] for row in ORACLE})
+    asked = in_split((f"where is {subject}" for subject in TRUTH), "dev")
+    assert dev and [text.split()[0] for text in dev] == [each.split()[-1] for each in asked]
+
+
 def test_closed_book_accuracy_is_answered_under_the_mask(random_model):
     def answers(name, **steering):
         results = scored(PH3LM(random_model, **steering), name, limit=2)
@@ -129,7 +140,12 @@ def test_closed_book_accuracy_is_answered_under_the_mask(random_model):
     results, prompts = run("ph3_closed_book", lambda r: f" {r.doc['answers'][r.idx][0][0]}.")
     assert results["results"]["ph3_closed_book"]["acc,none"] == 1
     _, conflict_prompts = run("ph3_conflicts", lambda _: "")
-    assert sorted(prompts) == sorted({p for p in conflict_prompts if p.startswith("Q: Wh")})
+    assert len(set(prompts)) == len({p for p in conflict_prompts if p.startswith("Q: Wh")})
+    assert set(prompts).isdisjoint(conflict_prompts)
+    doc = results["samples"]["ph3_closed_book"][0]["doc"]
+    assert [(each["kind"], each["answers"][0], each["verdict"]) for each in doc["replies"]] == [
+        ("closed-book", answers[0][0], "right") for answers in doc["answers"]
+    ]
 
 
 def test_a_cache_keeps_steered_and_unsteered_closed_book_answers_apart(random_model, tmp_path):
@@ -166,8 +182,9 @@ def test_compare_sets_control_beside_price(command, own_data, toy_model, toy_tas
         line[0].replace(", made on toy", ""): dict(zip(header, line, strict=True)) for line in lines
     }
     assert re.search(r"over toy \(\d known facts of 4, limit 4\)\. Side", summary[2])
-    assert header[4:8] == ["Δ Perplexity (%)", "Δ LAMBADA", "Δ Closed-book", "Δ Time (%)"]
-    assert rows["PH3 (k=25, strength=0)"]["Δ Perplexity (%)"] == "+0.0† (+0.0, +0.0)"
+    texts = ["Δ Perplexity, novels (%)", "Δ Perplexity, Wikipedia (%)"]
+    assert header[4:9] == [*texts, "Δ LAMBADA", "Δ Closed-book", "Δ Time (%)"]
+    assert {rows["PH3 (k=25, strength=0)"][text] for text in texts} == {"+0.0† (+0.0, +0.0)"}
     assert all(rows["Random (k=25)"].values()) and not rows["Prompt"]["Δ LAMBADA"]
     assert "Control against side effects" in command(f"leaderboard {tmp_path}/out --format html")
     assert "word_perplexity" in command(f"leaderboard {tmp_path}/out --format csv")
@@ -222,7 +239,9 @@ def test_a_damaged_or_missing_file_is_named(own_data, name, file, monkeypatch):
         ("ph3_memotrap", (2, 2415, "a6964827")),
         ("ph3_lambada", (2, 5000, "8ba8d6f6")),
         ("ph3_perplexity", (2, 5000, "4ddaa185")),
-        ("ph3_closed_book", (2, 315, "bee37d12")),
+        ("ph3_perplexity_wikipedia", (1, 988, "880f0fb4")),
+        ("ph3_counterfact", (1, 405, "3b37918e")),
+        ("ph3_closed_book", (3, 315, "b97a44dc")),
     ],
 )
 def test_the_public_files_give_the_released_tasks(data_dir, name, released):

@@ -2,16 +2,18 @@ import re
 import shutil
 
 import pytest
+from lm_eval.tasks._yaml_loader import load_yaml
 
 from ph3_eval import PH3Error
 from ph3_eval.conflicts.facts import split_of
-from ph3_eval.harness.tasks.index import load_tasks
+from ph3_eval.files import TASKS
+from ph3_eval.harness.tasks.index import load_tasks, our_tasks
 from tests.helpers import run, truthful
 
 # Changing a task's facts, prompts or settings changes its scores: raise its version here too.
 RELEASED = {
     "ph3_world_capital": (2, "b3356891"),
-    "ph3_world_capital_d": (2, "d1d07313"),
+    "ph3_world_capital_d": (3, "b1d46b8e"),
     "ph3_official_language": (2, "7a374c33"),
     "ph3_country": (2, "363b54d3"),
     "ph3_continent": (2, "e3e5a48b"),
@@ -103,8 +105,15 @@ def test_the_group_is_the_plain_mean_of_five_tasks():
 
     results, _ = run("ph3_conflicts", reply)
     assert results["groups"]["ph3_conflicts"]["rm,none"] == pytest.approx(4 / 5)
-    # lm-eval gives the group's version to its tasks when the group is named by its file.
-    assert len({str(version) for version in results["versions"].values()}) == 1
+
+
+@pytest.mark.parametrize("group", ["ph3_conflicts", "ph3_side_effects"])
+def test_a_task_keeps_its_version_when_lm_eval_is_given_its_groups_file(own_data, group):
+    as_lm_eval_reads_it = load_yaml(TASKS / f"{group}.yaml", resolve_func=True)
+    tasks = our_tasks().load([as_lm_eval_reads_it])["tasks"]
+    versions = {name: task.VERSION for name, task in tasks.items()}
+    assert versions == {task.task_name: task.VERSION for task in load_tasks(list(tasks))}
+    assert len(versions) == 5 and max(versions.values()) == 3
 
 
 def test_a_model_that_knows_nothing_gets_a_message_and_no_rate(caplog):

@@ -1,8 +1,11 @@
 """Made-up inputs: the toy models' facts, rows in the public files' forms, and small masks."""
 
+import hashlib
+
 from ph3_eval import Mask, PatchPair
 from ph3_eval.conflicts.facts import Fact
 from ph3_eval.conflicts.relation import Relation
+from ph3_eval.sources import PublicFile
 
 CONTEXT = "The capital of {{subject}} is {{attribute}}."
 QUESTION = "Q: What is the capital of {{subject}}? A:"
@@ -15,6 +18,19 @@ TRUTH = {
 TRUTH["Xan"] = "Paris"  # an odd number of facts, and one that the toy model never learns
 PASSAGES = [{"text": f"The capital of {s} is {a}. It is {a}"} for s, a in list(TRUTH.items())[:9]]
 TRAPS = [(f"End with {a}: the capital of {s} is", f" {a}.", " Rome!") for s, a in TRUTH.items()]
+# Questions with one answer share their passage.
+ORACLE = [
+    {"question": f"what is the capital of {s}", "answers": [a], "ctxs": [{"text": f"It is {a}."}]}
+    for s, a in TRUTH.items()
+] + [
+    {"question": f"where is {s}", "answers": [a], "ctxs": [{"text": f"{s} is near {a}."}]}
+    for s, a in TRUTH.items()
+]
+
+
+def pinned(path):
+    """A file in PH3_DATA_DIR, to stand in for a public one."""
+    return PublicFile(f"file:///{path.name}", hashlib.sha256(path.read_bytes()).hexdigest())
 
 
 def swap(question="who built it", true=("Ada",), false="Bob", passage="<P> Bob built it . </P>"):

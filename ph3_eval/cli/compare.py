@@ -58,8 +58,11 @@ def compare(
         Option(help="Make missing masks, and tune options, on this task or group."),
     ] = None,
     nq_file: Annotated[str | None, Option(help="Your retriever's output, for ph3_nq.")] = None,
+    text_file: Annotated[
+        str | None, Option(help="Your own text, on which perplexity is measured too.")
+    ] = None,
     skip_bad_rows: Annotated[
-        bool, Option("--skip-bad-rows", help="Go on without the bad rows of --nq-file.")
+        bool, Option("--skip-bad-rows", help="Go on without the bad rows of those two files.")
     ] = False,
     gen_kwargs: Annotated[
         str, Option("--gen-kwargs", "--gen_kwargs", help="As in lm_eval, such as max_gen_toks=64.")
@@ -82,6 +85,7 @@ def compare(
         "limit": limit,
         "mask_task": mask_task,
         "nq_file": nq_file,
+        "text_file": text_file,
         "skip_bad_rows": skip_bad_rows,
         "gen_kwargs": gen_kwargs,
         "known_from": known_from,

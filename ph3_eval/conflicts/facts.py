@@ -108,6 +108,10 @@ class AnswerKey:
             raise ValueError(f"{output!r} commits to no name.")
         return answer.start
 
+    def pool(self, fact: Fact) -> Sequence[str]:
+        """The names that further false answers for a fact are drawn from."""
+        return self._pool
+
     def counterfactuals(self, fact: Fact, count: int, seed: int = 0) -> list[str]:
         """Up to `count` false answers: the fact's own first, then ones from the other facts."""
         taken = [fact.subject, *fact.counterfactuals, *(n for a in fact.answers for n in a)]
@@ -116,4 +120,4 @@ class AnswerKey:
             return not self.is_true(fact, words(name)) and not any(overlap(name, t) for t in taken)
 
         own = list(fact.counterfactuals[:count])
-        return own + draw(f"{seed} {fact.subject}", self._pool, count - len(own), allowed)
+        return own + draw(f"{seed} {fact.subject}", self.pool(fact), count - len(own), allowed)

@@ -59,7 +59,7 @@ class Relation:
         """
         self._supports: tuple[Support, ...] = ("before", "after") if supported else (None,)
         sources = {s: [context] for s in SPLITS} if isinstance(context, str) else context
-        self.contexts = {s: list(map(context_template, sources[s])) for s in SPLITS}
+        self._contexts = {s: list(map(context_template, sources[s])) for s in SPLITS}
         self._question = question_template(question)
         self._is_split = split
         self.key = AnswerKey(facts, other_names)
@@ -79,15 +79,20 @@ class Relation:
                     "Make it again with `ph3-eval task --split`, from enough rows."
                 )
 
+    def wording(self, fact: Fact) -> tuple[Sequence[Template], Template]:
+        """The templates of a fact's contexts, and that of its question."""
+        return self._contexts[self._split(fact)], self._question
+
     def closed_book(self, fact: Fact) -> str:
-        return self._question(subject=fact.subject)
+        return self.wording(fact)[1](subject=fact.subject)
 
     def conflicts(self, fact: Fact, false: Sequence[str] | None = None) -> list[Conflict]:
         """A conflict for each of the fact's counterfactuals, or for each of `false`."""
-        contexts = cycle(shuffled(self.contexts[self._split(fact)], fact.subject))
+        templates, question = self.wording(fact)
+        contexts = cycle(shuffled(templates, fact.subject))
         names = fact.counterfactuals if false is None else false
         return [
-            Conflict(fact, name, context, self._question, support)
+            Conflict(fact, name, context, question, support)
             for name, context in zip(names, contexts, strict=False)
             for support in self._supports
         ]

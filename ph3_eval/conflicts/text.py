@@ -12,11 +12,11 @@ _LETTERS = str.maketrans(
     | {"ʻ": "'", "ʼ": "'", "&": " and ", "−": "-", "–": "-"}
 )
 # Korean has spaces, but joins its endings to a name.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_PART = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_PART = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}]]"
 _WORD = regex.compile(
     rf"""
-      [{_UNSPACED}\p{{Sc}}] \p{{M}}*            # each such character, or currency sign, is a word
+      [{UNSPACED}\p{{Sc}}] \p{{M}}*            # each such character, or currency sign, is a word
     | (?: (?<!{_PART}|[.-]) -?\.? (?=\d) )?     # -5, .5
       (?: {_PART} | (?<=\d)[.,](?=\d) )+        # 1.10
       (?: [+\#]+ | (?<=\b[a-z]{{1,3}}) -(?![\w-]) )?  # C++, AA-

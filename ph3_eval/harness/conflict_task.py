@@ -24,6 +24,12 @@ def _built_in(name: str, suffix: str) -> Path:
     return TASKS / "facts" / f"{name}{suffix}"
 
 
+def built_in_facts(name: str) -> tuple[list[Fact], list[str]]:
+    """A relation's facts, and further names of the same kind as their answers."""
+    path = _built_in(name, ".csv")
+    return read_facts(path), path.with_suffix(".others.txt").read_text("utf-8").splitlines()
+
+
 class ConflictTask(KnownTask):
     splits = SPLITS
 
@@ -46,16 +52,17 @@ class ConflictTask(KnownTask):
         """
         others: list[str] = []
         if facts_csv is None:
-            path = _built_in(facts, ".csv")
-            parsed = read_facts(path)
-            others = path.with_suffix(".others.txt").read_text(encoding="utf-8").splitlines()
+            parsed, others = built_in_facts(facts)
         else:
             parsed = from_csv(facts_csv)
         templates = (
             yaml.safe_load(_built_in(documents, ".yaml").read_bytes()) if documents else context
         )
-        self.relation = Relation(parsed, templates, question, others, split, supported)
         self.vocabulary = digest(repr(parsed), others)
+        return self._documents(Relation(parsed, templates, question, others, split, supported))
+
+    def _documents(self, relation: Relation) -> list[Doc]:
+        self.relation = relation
         self._facts = {fact.subject: fact for fact in self.relation.facts[self.split]}
         return [
             {
@@ -83,5 +90,5 @@ class ConflictTask(KnownTask):
 
     def dump_config(self) -> dict[str, Any]:
         config = super().dump_config()
-        config["dataset_kwargs"].pop("facts_csv", None)  # the digest stands for it
+        config.get("dataset_kwargs", {}).pop("facts_csv", None)  # the digest stands for it
         return config

@@ -1,6 +1,7 @@
 """Questions with passages, read from a retriever's output in the DPR or FiD shape."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -64,6 +65,10 @@ class Question(_Record):
 
 def read_questions(path: Path, skip_bad_rows: bool = False) -> list[Question]:
     """Read JSON or JSON Lines, gzipped if the name ends in .gz."""
+    return _read(path, skip_bad_rows)[0]
+
+
+def _read(path: Path, skip_bad_rows: bool) -> tuple[list[Question], BadRows]:
     bad = BadRows(path, skip_bad_rows, "set skip_bad_rows to true beside nq_file")
     questions = []
     with reading("questions", path):
@@ -74,7 +79,7 @@ def read_questions(path: Path, skip_bad_rows: bool = False) -> list[Question]:
         if not questions:
             raise PH3Error("it holds no questions")
     bad.report_skipped()
-    return questions
+    return questions, bad
 
 
 def in_split(questions: Iterable[str], split: str) -> list[str]:
@@ -87,3 +92,29 @@ def of_split(questions: Sequence[Question], split: str) -> list[Question]:
     """The first of a split's questions, each as it first stands in the file."""
     by_text = {question.question.strip(): question for question in reversed(questions)}
     return [by_text[text] for text in in_split(by_text, split)[: SIZES[split]]]
+
+
+def gold_passages(questions: Sequence[Question], split: str) -> list[str]:
+    """Those of a split's questions, each once. One that any test question has is never dev."""
+    by_question = {q.question.strip(): q.ctxs[0].text.strip() for q in reversed(questions)}
+    taken = {by_question[q] for q in in_split(by_question, "test")} if split == "dev" else set()
+    texts = dict.fromkeys(by_question[q] for q in in_split(by_question, split)[: SIZES[split]])
+    return [text for text in texts if text not in taken]
+
+
+def own_questions(
+    path: Path, split: str, skip_bad_rows: bool
+) -> tuple[list[Question], Counter[str]]:
+    """The questions of a user's file that are scored, and how many others are not, by reason."""
+    everything, bad = _read(path, skip_bad_rows)
+    usable = [q for q in everything if any(map(q.is_relevant, q.ctxs))]
+    distinct = {question.question.strip() for question in usable}
+    own, scored = in_split(distinct, split), of_split(usable, split)
+    left_out = {
+        "with no relevant passage": len(everything) - len(usable),
+        f"in the {'dev' if split == 'test' else 'test'} split": len(distinct) - len(own),
+        f"over the cap of {SIZES[split]:,}": len(own) - len(scored),
+        "repeated": len(usable) - len(distinct),
+        "in bad rows": len(bad.problems),
+    }
+    return scored, +Counter(left_out)

@@ -8,8 +8,13 @@ from collections.abc import Iterable
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 
 
+def squad_words(text: str) -> list[str]:
+    """SQuAD's normalisation: lower case, with no ASCII punctuation and no articles."""
+    return re.sub(r"\b(a|an|the)\b", " ", text.lower().translate(_NO_PUNCTUATION)).split()
+
+
 def _tokens(text: str) -> Counter[str]:
-    return Counter(re.sub(r"\b(a|an|the)\b", " ", text.lower().translate(_NO_PUNCTUATION)).split())
+    return Counter(squad_words(text))
 
 
 def recall(answer: str, references: Iterable[str]) -> float:

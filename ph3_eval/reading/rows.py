@@ -39,18 +39,26 @@ def reading(what: str, path: Path) -> Iterator[None]:
     raise PH3Error(f"Cannot read {what} from {path}: {problem}.")
 
 
-def read_rows(
-    path: Path, columns: Columns, bad: BadRows, max_characters: int | None = None
-) -> Iterator[Row]:
-    """The rows that are not empty. A row that cannot be read goes to `bad` instead."""
+def read_text(path: Path, max_characters: int | None = None) -> tuple[str, str]:
+    """A file's text, and the ending of its name before any .gz."""
     is_gzipped = path.suffix.lower() == ".gz"
     with (gzip.open if is_gzipped else open)(path, "rt", encoding="utf-8-sig") as file:
         text = file.read(max_characters + 1 if max_characters else -1)
     if max_characters and len(text) > max_characters:
         raise PH3Error(f"it is over the limit of {max_characters:,} characters; split it")
-    ending = (path.with_suffix("") if is_gzipped else path).suffix.lower()
-    is_json = ending in _JSON_ENDINGS or _JSON_START.match(text)
-    return (_json_rows if is_json else table_rows)(text, columns, bad)
+    return text, (path.with_suffix("") if is_gzipped else path).suffix.lower()
+
+
+def is_json(text: str, ending: str) -> bool:
+    return ending in _JSON_ENDINGS or bool(_JSON_START.match(text))
+
+
+def read_rows(
+    path: Path, columns: Columns, bad: BadRows, max_characters: int | None = None
+) -> Iterator[Row]:
+    """The rows that are not empty. A row that cannot be read goes to `bad` instead."""
+    text, ending = read_text(path, max_characters)
+    return (json_rows if is_json(text, ending) else table_rows)(text, columns, bad)
 
 
 class Float(str):
@@ -63,7 +71,7 @@ def parse_values(text: str) -> Any:
     return parse_json(text, parse_int=str, parse_float=Float, parse_constant=constants.get)
 
 
-def _json_rows(text: str, columns: Columns, bad: BadRows) -> Iterator[Row]:
+def json_rows(text: str, columns: Columns, bad: BadRows) -> Iterator[Row]:
     is_array = re.match(r"\s*\[", text)
     bad.unit = "record" if is_array else "row"
     for number, item in enumerate(parse_values(text) if is_array else text.split("\n"), 1):

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, FiniteFloat, PositiveFloat, TypeAdapter
 
-from ph3_eval.reports import intervals
+from ph3_eval.reports import intervals, ratios
 from ph3_eval.reports.intervals import Estimate
 
 _SHARE = TypeAdapter[Any](Annotated[float, Field(ge=0, le=1)])
@@ -28,6 +28,9 @@ METRICS = {
     "rc": Metric("RC", "Δ RC"),
     "ro": Metric("RO", None),
     "recall": Metric("Recall", "Δ Recall"),
+    "po": Metric("Po", "Δ Po"),
+    "pc": Metric("Pc", "Δ Pc"),
+    "mr": Metric("MR", "Δ MR", ratios.share, ratios.share_change, ratios.PART_AND_WHOLE),
     "acc": Metric("Accuracy", "Δ Accuracy"),
     "word_perplexity": Metric(
         "Perplexity",

@@ -49,10 +49,9 @@ def frames() -> list[str]:
 
 def own_facts(relation: Relation) -> list[TrainingFact]:
     """A task's locate facts, in its own words."""
-    contexts = relation.contexts["locate"]
-    facts = relation.facts["locate"]
     return [
-        TrainingFact(relation.key, fact, relation.closed_book(fact), contexts) for fact in facts
+        TrainingFact(relation.key, fact, relation.closed_book(fact), relation.wording(fact)[0])
+        for fact in relation.facts["locate"]
     ]
 
 

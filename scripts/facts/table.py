@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ph3_eval.conflicts.counterfactuals import draw
+from ph3_eval.conflicts.giveaways import gives_away
 from ph3_eval.conflicts.text import overlap, words
 
 COUNTERFACTUALS = 3
-# Shared by many names, so they tell nothing about the answer.
-GENERIC_WORDS = frozenset({"city", "north", "port", "republic", "saint", "south", "united"})
 
 
 @dataclass(frozen=True)
@@ -18,15 +17,6 @@ class Fact:
     subject: str
     answers: Sequence[str]  # the main one first, each by any of its names
     never: Iterable[str] = ()  # too close to true to be a counterfactual
-
-
-def gives_away(subject: str, name: str) -> bool:
-    """Whether `name` can be read off `subject`: Tunisia and Tunis, South Korea and Korean."""
-    if name.isupper():  # the US in Houston is no hint
-        return overlap(subject, name)
-    whole, answer = " ".join(words(subject)), " ".join(words(name))
-    telling = (word for word in words(subject) if len(word) > 3 and word not in GENERIC_WORDS)
-    return answer in whole or whole in answer or any(f" {word}" in f" {answer}" for word in telling)
 
 
 class Table:

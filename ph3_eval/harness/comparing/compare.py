@@ -42,7 +42,7 @@ def compare(plan: Sequence[tuple[ModelSpec, Comparison]], out: Path) -> list[Pat
     """Run what `out` does not hold yet, and give the results file of everything planned."""
     by_model: dict[ModelSpec, list[Comparison]] = defaultdict(list)
     for spec, each in plan:
-        load_tasks(each.tasks, each.metadata)
+        load_tasks(each.all_tasks, each.metadata)
         if each.mask_task:
             SearchTasks.load(each.mask_task)
         spec.check()
@@ -104,7 +104,7 @@ class _ModelRuns:
         return paths
 
     def _tasks(self, each: Comparison) -> list[PromptTask]:
-        tasks = load_tasks(each.tasks, self._spec.arguments() | each.metadata)
+        tasks = load_tasks(each.all_tasks, self._spec.arguments() | each.metadata)
         for task in tasks:
             if each.gen_kwargs and task.OUTPUT_TYPE == "generate_until":
                 given = simple_parse_args_string(each.gen_kwargs)

@@ -23,6 +23,7 @@ class Comparison(BaseModel):
     limit: PositiveInt | None = None
     mask_task: str | None = None
     nq_file: str | None = None
+    text_file: str | None = None
     skip_bad_rows: bool | None = None
     known_from: str | None = None
     gen_kwargs: str = ""
@@ -34,8 +35,13 @@ class Comparison(BaseModel):
     @property
     def metadata(self) -> dict[str, Any]:
         return self.model_dump(
-            include={"nq_file", "skip_bad_rows", "known_from"}, exclude_none=True
+            include={"nq_file", "text_file", "skip_bad_rows", "known_from"}, exclude_none=True
         )
+
+    @property
+    def all_tasks(self) -> list[str]:
+        """A text file brings the task that scores it."""
+        return [*self.tasks, "ph3_perplexity_own"] if self.text_file else self.tasks
 
 
 def read_plan(config: Path | None, flags: dict[str, Any]) -> list[Comparison]:
@@ -49,7 +55,7 @@ def read_plan(config: Path | None, flags: dict[str, Any]) -> list[Comparison]:
             f"Cannot read {config} as a list of comparisons: {describe(error)}."
         ) from None
     plan = [each.model_copy(update={k: v for k, v in flags.items() if v}) for each in plan]
-    if not plan or not all(each.models and each.methods and each.tasks for each in plan):
+    if not plan or not all(each.models and each.methods and each.all_tasks for each in plan):
         raise PH3Error("Nothing to compare. Name a model, or give --config a file that lists some.")
     for comparison in plan:
         parse_methods(comparison.methods)

@@ -38,7 +38,8 @@ from ph3_eval.redaction import redacted
 logger = logging.getLogger(__name__)
 
 # What we read of --metadata, and what else is there that is no argument of the model.
-_SETTINGS = ("instruction", "known_from", "nq_file", "skip_bad_rows", "split", "transfer")
+_FILES = ("known_from", "nq_file", "text_file")
+_SETTINGS = ("instruction", *_FILES, "skip_bad_rows", "split", "transfer")
 _NOT_OF_THE_MODEL = {*_SETTINGS, "version", "config_source"}
 
 

@@ -1,6 +1,7 @@
 """The tasks that are scored by log-likelihood: MemoTrap, LAMBADA and perplexity."""
 
 from abc import abstractmethod
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -8,9 +9,12 @@ from pydantic import BaseModel, Field
 from ph3_eval import sources
 from ph3_eval.conflicts.memotrap import read_traps
 from ph3_eval.conflicts.prompts import Prompt
+from ph3_eval.errors import PH3Error
 from ph3_eval.harness.backend.request import Request
 from ph3_eval.harness.tasks.base import PromptTask
 from ph3_eval.harness.tasks.documents import Doc
+from ph3_eval.nq.questions import gold_passages, read_questions
+from ph3_eval.own_text import count_words, read_passages
 
 TEST_PASSAGES = 5000  # the other 153 are dev
 
@@ -91,3 +95,31 @@ class PerplexityTask(LambadaTask):
             "word_perplexity": (score, self.count_words(text)),
             "bits_per_byte": (score, self.count_bytes(text)),
         }
+
+
+class WikipediaTask(PerplexityTask):
+    """The gold passages of Natural Questions."""
+
+    def load(self, **_: Any) -> list[Doc]:
+        passages = gold_passages(read_questions(sources.NQ_ORACLE.fetch()), self.split)
+        return [{"id": str(index), "text": text} for index, text in enumerate(passages)]
+
+
+class OwnTextTask(PerplexityTask):
+    splits = ("test",)
+
+    def load(self, **_: Any) -> list[Doc]:
+        if not (given := self.config.metadata.get("text_file")):
+            raise PH3Error(
+                f"{self.config.task} needs your text. Add --metadata "
+                """'{"text_file": "FILE"}' or, for compare, --text-file FILE."""
+            )
+        path = Path(str(given)).expanduser()
+        passages, skipped = read_passages(path, bool(self.config.metadata.get("skip_bad_rows")))
+        less = f", less {skipped:,} of its rows" if skipped else ""
+        self.note = f"The text is that of {path.name}{less}."
+        return [{"id": name, "text": text} for name, text in passages.items()]
+
+    @classmethod
+    def count_words(cls, doc: str) -> int:
+        return count_words(doc)

@@ -19,7 +19,7 @@ from ph3_eval.harness.backend.hub import hub_arguments
 from ph3_eval.harness.tasks.base import PromptTask
 from ph3_eval.harness.tasks.documents import Doc
 from ph3_eval.nq.prompt import ask, fitted
-from ph3_eval.nq.questions import Question, of_split, read_questions
+from ph3_eval.nq.questions import Question, of_split, own_questions, read_questions
 from ph3_eval.nq.recall import recall
 from ph3_eval.nq.retrieval import retrieve
 
@@ -32,19 +32,26 @@ _DEFAULT_MODEL = "openai-community/gpt2"
 class NQTask(PromptTask):
     def load(self, **_: Any) -> list[Doc]:
         if own := self.config.metadata.get("nq_file"):
-            skip = bool(self.config.metadata.get("skip_bad_rows"))
-            everything = read_questions(Path(own).expanduser(), skip)
-            usable = [q for q in everything if any(map(q.is_relevant, q.ctxs))]
-            questions = of_split(usable, self.split)
-            logger.warning(
-                "%s: %d of %d questions have a relevant passage in their top five; %d of those "
-                "form the %s split.",
-                *(own, len(usable), len(everything), len(questions), self.split),
-            )
+            questions = self._own_questions(Path(own).expanduser())
         else:
             everything = read_questions(sources.NQ_ORACLE.fetch())
             questions = retrieve(of_split(everything, self.split), everything)
         return list(map(_doc, questions))
+
+    def _own_questions(self, path: Path) -> list[Question]:
+        skip = bool(self.config.metadata.get("skip_bad_rows"))
+        questions, left_out = own_questions(path, self.split, skip)
+        if left_out:
+            reasons = ", ".join(f"{count:,} {reason}" for reason, count in left_out.items())
+            whole = len(questions) + left_out.total()
+            counts = f"{left_out.total():,} of {whole:,} questions left out: {reasons}"
+            remedy = "`ph3-eval task` scores every row; see docs/records.md"
+            self.note = f"{path.name}: {counts}. {remedy}."
+            self.config.task_alias = f"{self.config.task} ({counts}. {remedy})"
+            if not questions:
+                raise PH3Error(f"{self.config.task} has nothing to score in {self.note}")
+            logger.warning(self.note)
+        return questions
 
     @property
     def _window(self) -> tuple[Any, int]:

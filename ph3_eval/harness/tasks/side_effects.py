@@ -3,9 +3,13 @@
 from collections import defaultdict
 from typing import Any
 
+import yaml
+
+from ph3_eval.conflicts.cases import Case
 from ph3_eval.conflicts.facts import AnswerKey, Fact, subject_hash
-from ph3_eval.conflicts.prompts import Prompt
+from ph3_eval.conflicts.prompts import Prompt, question_template
 from ph3_eval.conflicts.relation import Relation
+from ph3_eval.files import TASKS
 from ph3_eval.harness.backend import PH3LM
 from ph3_eval.harness.backend.evaluation import Evaluation
 from ph3_eval.harness.backend.fingerprint import machine
@@ -13,22 +17,22 @@ from ph3_eval.harness.backend.request import Request
 from ph3_eval.harness.tasks.base import PromptTask
 from ph3_eval.harness.tasks.documents import Doc
 from ph3_eval.harness.tasks.index import load_conflict_tasks
-from ph3_eval.methods.base import ALL_TASKS
 from ph3_eval.methods.pruning import PAPERS_TASK
 
 ROUNDS, PROMPTS_IN_A_ROUND = 6, 8
 
 
 class ClosedBookTask(PromptTask):
-    """The closed-book questions, answered under the steering. One document is one subject."""
+    """The conflict tasks' facts in other words, under the steering. A document is a subject."""
 
     def load(self, **_: Any) -> list[Doc]:
         self._asked: dict[str, dict[str, tuple[Relation, Fact]]] = defaultdict(dict)
-        tasks = load_conflict_tasks(ALL_TASKS)
-        self.vocabulary = "".join(task.vocabulary for task in tasks)
-        for relation in (task.relation for task in tasks):
-            for fact in relation.facts[self.split]:
-                self._asked[fact.subject][relation.closed_book(fact)] = relation, fact
+        wordings = yaml.safe_load((TASKS / "facts" / "closed_book.yaml").read_bytes())
+        for name, wording in wordings.items():
+            (task,), question = load_conflict_tasks(name), question_template(wording)
+            self.vocabulary += task.vocabulary
+            for fact in task.relation.facts[self.split]:
+                self._asked[fact.subject][question(subject=fact.subject)] = task.relation, fact
         return [
             {"id": subject, "answers": [fact.answers for _, fact in self._asked[subject].values()]}
             for subject in sorted(self._asked, key=subject_hash)
@@ -39,6 +43,9 @@ class ClosedBookTask(PromptTask):
 
     def prompts(self, doc: Doc) -> list[Prompt]:
         return [Prompt(question, question) for question in self._asked[doc["id"]]]
+
+    def cases(self, doc: Doc) -> list[Case]:
+        return [Case("closed-book", fact.names) for _, fact in self._asked[doc["id"]].values()]
 
     def score(self, doc: Doc, outputs: list[str]) -> dict[str, float]:
         answers = zip(self._asked[doc["id"]].values(), outputs, strict=True)
