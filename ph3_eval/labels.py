@@ -1,9 +1,10 @@
 """What results record of a method and of a task, so that reports need to know neither by name."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 LAST = 1000  # the order of whatever declares none
+_SYSTEM = "System prompt "
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,16 @@ class Label:
     identity: str = ""
     """Tells apart two methods with one text."""
     k: float | None = None
+
+    @classmethod
+    def of_system_prompt(cls, prompt: str) -> Self:
+        return cls(f"{_SYSTEM}{prompt!r}")
+
+    @property
+    def system_prompt(self) -> str | None:
+        """The prompt, in its quotes, if this is the label of one."""
+        is_one = self.text.startswith((f"{_SYSTEM}'", f'{_SYSTEM}"'))
+        return self.text.removeprefix(_SYSTEM) if is_one else None
 
 
 @dataclass(frozen=True)

@@ -1,22 +1,19 @@
 """A model's tables as they are shown, in Markdown and on the page alike."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ph3_eval.conflicts.answers.completeness import Completeness
+from ph3_eval.reports import captions
 from ph3_eval.reports.intervals import Estimate
 from ph3_eval.reports.metrics import METRICS
 from ph3_eval.reports.summary import Summary, summarise
-from ph3_eval.reports.tables import FEW, Table
+from ph3_eval.reports.tables import Table
 
-LEGEND = (
-    "Rates are percentages, with 95% intervals over subjects. Δ is the paired difference from "
-    f"Base. † marks a figure that rests on fewer than {FEW} facts or questions. Only rows of one "
-    "table can be compared."
-)
-_UNSAID = {("split", "test"), ("limit", "none"), ("chat template", "none")}
+_CHANGES_BESIDE = 3  # with more columns of differences than this, they get a section of their own
 
 Cell = tuple[str, float | None]  # what is shown, and what it sorts by
+Column = tuple[str, list[Cell]]
 
 
 class Section(NamedTuple):
@@ -28,7 +25,12 @@ class Section(NamedTuple):
 
 def sections(tables: Sequence[Table]) -> list[Section]:
     """For one model: its summaries, then a table for each task."""
-    return [*map(_summary, summarise(tables)), *map(_table, tables)]
+    return [*map(of_summary, summarise(tables)), *(s for t in tables for s in of_table(t))]
+
+
+def _section(title: str, caption: str, columns: list[Column]) -> Section:
+    rows = zip(*(cells for _, cells in columns), strict=True)
+    return Section(title, caption, [name for name, _ in columns], list(map(list, rows)))
 
 
 def _cell(estimate: Estimate | None, heading: str, is_thin: bool) -> Cell:
@@ -45,90 +47,64 @@ def _unfinished(counts: Sequence[Completeness]) -> Cell:
     return text if all(c.is_enough for c in counts) else f"{text} (too many for a rate)", lost
 
 
-def _add_made_on(header: list[str], rows: list[list[Cell]], tasks: list[str]) -> None:
-    if any(tasks):
-        header.append("Made on")
-        for cells, task in zip(rows, tasks, strict=True):
-            cells.append((task, None))
+def _texts(heading: str, texts: Iterable[str]) -> Column:
+    return heading, [(text, None) for text in texts]
 
 
-def _bases(tables: Sequence[Table]) -> str:
-    return "".join(
-        f" {table.bases} runs of {table.task} claim to be Base and differ, so no differences are "
-        "taken. Move those that are wrong out of the folder."
-        for table in tables
-        if table.bases > 1
-    )
+def _estimates(heading: str, estimates: Iterable[Estimate | None], is_thin: bool) -> Column:
+    return heading, [_cell(estimate, heading, is_thin) for estimate in estimates]
 
 
-def _said(conditions: dict[str, str]) -> str:
-    return ", ".join(f"{k} {v}" for k, v in conditions.items() if (k, v) not in _UNSAID)
+def _made_on(tasks: list[str]) -> list[Column]:
+    return [_texts("Made on", tasks)] if any(tasks) else []
 
 
-def _size(table: Table) -> str:
-    if "ro" not in table.metrics:
-        return f"{table.count} {table.role.unit}"
-    size = f"{table.count} known facts of {table.asked}"
-    counts = (row.run.completeness for row in table.rows)
-    if lost := max((each.unfinished_closed_book for each in counts if each), default=0):
-        size += f", with {lost} closed-book {'reply' if lost == 1 else 'replies'} unfinished"
-    return size if table.count else f"{size}, so there is nothing to score"
-
-
-def _basis(table: Table) -> str:
-    own = _said(
-        {k: v for k, v in table.conditions.items() if k in ("limit", "slice", "known facts of")}
-    )
-    return f"{table.task} ({_size(table)}{f', {own}' * bool(own)})"
-
-
-def _table(table: Table) -> Section:
-    values = {name: METRICS[name].heading for name in table.metrics}
-    changes = {name: text for name in table.metrics if (text := METRICS[name].change_heading)}
-    rows: list[list[Cell]] = [
-        [
-            *((row.method, None), (row.run.target, None)),
-            *(_cell(row.rates.get(name), text, table.is_thin) for name, text in values.items()),
-            *(_cell(row.differences.get(n), text, table.is_thin) for n, text in changes.items()),
-        ]
-        for row in table.rows
+def of_table(table: Table) -> list[Section]:
+    rows, caption = table.rows, captions.of_table(table)
+    names = [
+        _texts("Method", (row.method for row in rows)),
+        _texts("Towards", (row.run.target for row in rows)),
     ]
-    header = ["Method", "Towards", *values.values(), *changes.values()]
-    if any(row.run.completeness for row in table.rows):
-        header.append("Unfinished")
-        for cells, row in zip(rows, table.rows, strict=True):
-            cells.append(_unfinished(list(filter(None, [row.run.completeness]))))
-    _add_made_on(header, rows, [row.run.made_on for row in table.rows])
-    caption = f"{_size(table)}; {_said(table.conditions)}.{_bases([table])}"
-    return Section(table.task, caption, header, rows)
-
-
-def _summary(summary: Summary) -> Section:
-    rates = {"rm": "RM", "rc": "RC"} if summary.control else {}
-    is_thin = any(table.is_thin for table in summary.control)
-    rows: list[list[Cell]] = [
-        [
-            *((line.method, None), (line.target, None)),
-            *(_cell(line.rates.get(name), text, is_thin) for name, text in rates.items()),
-            *(
-                _cell(line.side_effects.get(t.task), t.heading, t.is_thin)
-                for t in summary.side_effects
-            ),
-        ]
-        for line in summary.lines
+    rates = [
+        _estimates(METRICS[name].heading, (r.rates.get(name) for r in rows), table.is_thin(name))
+        for name in table.metrics
     ]
-    header = ["Method", "Towards", *rates.values(), *(t.heading for t in summary.side_effects)]
-    if any(counts.unfinished for line in summary.lines for counts in line.counts):
-        header.append("Unfinished")
-        for cells, line in zip(rows, summary.lines, strict=True):
-            cells.append(_unfinished(line.counts))
-    _add_made_on(header, rows, [line.made_on for line in summary.lines])
-    means, side_effects = (
-        ", ".join(map(_basis, part)) for part in (summary.control, summary.side_effects)
+    changes = [
+        _estimates(heading, (row.differences.get(name) for row in rows), table.is_thin(name))
+        for name in table.metrics
+        if (heading := METRICS[name].change_heading)
+    ]
+    counts = [list(filter(None, [row.run.completeness])) for row in rows]
+    more = [("Unfinished", list(map(_unfinished, counts)))] * any(counts)
+    more += _made_on([row.run.made_on for row in rows])
+    if len(changes) <= _CHANGES_BESIDE:
+        return [_section(table.task, caption, names + rates + changes + more)]
+    apart = _section(
+        f"{table.task}, differences from Base", "Of the runs in the table above.", names + changes
     )
-    caption = f"RM and RC are means over {means}. " * bool(rates)
-    if summary.left_out:
-        caption += f"They leave out {', '.join(summary.left_out)}, where no fact is known. "
-    caption += f"Side effects are from {side_effects}; {_said(summary.conditions)}."
-    caption += _bases([*summary.control, *summary.side_effects])
-    return Section("Control and side effects", caption, header, rows)
+    has_any = any(row.differences for row in rows)
+    return [_section(table.task, caption, names + rates + more), *[apart] * has_any]
+
+
+def of_summary(summary: Summary) -> Section:
+    lines = summary.lines
+    columns = [
+        _texts("Method", (line.method for line in lines)),
+        _texts("Towards", (line.target for line in lines)),
+    ]
+    for name in ("rm", "rc") if summary.control else ():
+        rates = (line.rates.get(name) for line in lines)
+        is_thin = any(table.is_thin(name) for table in summary.control)
+        columns.append(_estimates(METRICS[name].heading, rates, is_thin))
+    are_several = len({table.task for table, _ in summary.records}) > 1
+    for table, name in summary.records:
+        rates = (line.records.get((table.task, name)) for line in lines)
+        heading = METRICS[name].heading + f" on {table.task}" * are_several
+        columns.append(_estimates(heading, rates, table.is_thin(name)))
+    for table in summary.side_effects:
+        effects = (line.side_effects.get(table.task) for line in lines)
+        columns.append(_estimates(table.heading, effects, table.is_thin(table.metrics[0])))
+    if any(counts.unfinished for line in lines for counts in line.counts):
+        columns.append(("Unfinished", [_unfinished(line.counts) for line in lines]))
+    columns += _made_on([line.made_on for line in lines])
+    return _section("Control and side effects", captions.of_summary(summary), columns)

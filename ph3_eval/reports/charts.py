@@ -33,6 +33,7 @@ class Curve(NamedTuple):
     label: str
     x: Sequence[float]
     y: Sequence[float]
+    intervals: Sequence[Estimate] = ()
 
 
 class Guide(NamedTuple):
@@ -69,6 +70,8 @@ class Chart:
     title: str
     panels: Sequence[Plot | HeatMap]
     columns: int
+    source: str = ""
+    """The tables that it belongs to, unless each panel names its own."""
 
     @property
     def styles(self) -> dict[str, int]:
@@ -99,10 +102,10 @@ def around(values: Sequence[float]) -> tuple[float, float]:
     return min(finite) - margin, max(finite) + margin
 
 
-def mask_chart(mask: Mask, title: str) -> Chart:
+def mask_chart(mask: Mask, title: str, source: str = "") -> Chart:
     curves = _dev_curves(mask)
     panels: list[Plot | HeatMap] = [_heads(mask), curves] if mask.scores else [curves]
-    return Chart(title, panels, len(panels))
+    return Chart(title, panels, len(panels), source)
 
 
 def _heads(mask: Mask) -> HeatMap:

@@ -66,6 +66,9 @@ def _draw_plot(axes: Axes, plot: Plot, styles: dict[str, int]) -> dict[str, Any]
     """Gives the handles of its points, by label."""
     for curve in plot.curves:
         line(axes, styles[curve.label], curve.x, curve.y, curve.label)
+        for at, up in zip(curve.x, curve.intervals, strict=False):
+            low, high = np.clip([up.low, up.high], *plot.y.limits)
+            axes.vlines(at, low, high, style(styles[curve.label])[0], linewidth=0.5)
     guide, handles = plot.guide, {}
     colour, dashes = ("grey", ":") if guide.label else ("lightgrey", "-")
     axes.plot(guide.x, guide.y, color=colour, linestyle=dashes, zorder=0, label=guide.label)
@@ -90,8 +93,8 @@ def draw(chart: Chart) -> Figure:
     has_points = any(isinstance(panel, Plot) and not panel.curves for panel in chart.panels)
     size = (3.2 * columns + 4.6, max(3.2 * rows, 4)) if has_points else (5 * columns, 4 * rows)
     figure, handles = Figure(figsize=size, layout="constrained"), {}
-    if chart.title:
-        figure.suptitle(plain(chart.title))
+    if title := "\n".join(filter(None, (chart.title, chart.source))):
+        figure.suptitle(plain(title))
     for number, panel in enumerate(chart.panels, 1):
         axes = figure.add_subplot(rows, columns, number)
         axes.set_title(plain(panel.title), fontsize=10 if has_points else 12)

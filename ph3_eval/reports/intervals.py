@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import exp, inf, log, sqrt
+from math import exp, hypot, inf, log, sqrt
 from statistics import NormalDist, fmean, stdev
 
 from scipy.special import stdtrit
@@ -50,6 +50,15 @@ def mean_rate(tasks: Sequence[Mapping[str, float]]) -> Estimate:
             weights[subject] += 1 / (len(tasks) * len(task))
     trials = 1 / sum(weight**2 for weight in weights.values())  # Kish's effective number
     return _wilson(fmean(fmean(task.values()) for task in tasks), trials)
+
+
+def mean_of(parts: Sequence[Estimate]) -> Estimate:
+    """The mean of estimates that share no subject. Their distances to each limit add in squares,
+    as in Newcombe's interval, so one that is lopsided near 0 or 100 stays so."""
+    mean = fmean(part.value for part in parts)
+    below = hypot(*(part.value - part.low for part in parts)) / len(parts)
+    above = hypot(*(part.high - part.value for part in parts)) / len(parts)
+    return Estimate(mean, mean - below, mean + above)
 
 
 def difference(values: Sequence[float], base: Sequence[float]) -> Estimate:

@@ -10,7 +10,8 @@ from pathlib import Path
 from tabulate import tabulate
 
 from ph3_eval.errors import PH3Error
-from ph3_eval.reports.cells import LEGEND, sections
+from ph3_eval.reports.captions import legend
+from ph3_eval.reports.cells import sections
 from ph3_eval.reports.progress import progress
 from ph3_eval.reports.runs import read_runs
 from ph3_eval.reports.tables import Table, tabulate_runs
@@ -68,11 +69,12 @@ def _markdown(tables: list[Table]) -> str:
     parts = []
     for model, own in groupby(tables, lambda table: table.model):
         parts.append(f"## {_escape(model)}")
-        for title, caption, header, rows in sections(list(own)):
-            texts = [[_escape(text) for text, _ in row] for row in rows]
-            parts += [f"### {_escape(title)}", _escape(caption)]
+        for section in sections(list(own)):
+            header = [_escape(name) for name in section.header]
+            texts = [[_escape(text) for text, _ in row] for row in section.rows]
+            parts += [f"### {_escape(section.title)}", _escape(section.caption)]
             parts.append(tabulate(texts, header, "pipe", disable_numparse=True))
-    return "\n\n".join([*parts, LEGEND]) + "\n"
+    return "\n\n".join([*parts, legend(tables)]) + "\n"
 
 
 def _as_text(text: str) -> str:
@@ -82,12 +84,12 @@ def _as_text(text: str) -> str:
 
 def lines(tables: Sequence[Table]) -> Iterator[list[object]]:
     """One for each method and metric, with a value or None for each of `COLUMNS`."""
-    for number, table in enumerate(tables, 1):
+    for table in tables:
         conditions = " ".join(f"{key}={value};" for key, value in table.conditions.items())
         conditions += f" differing Base runs={table.bases};" * (table.bases > 1)
         for row, metric in product(table.rows, table.metrics):
-            line: list[object] = [number, table.model, table.task, row.method, row.run.target]
-            line += conditions, metric, table.count, table.is_thin
+            line: list[object] = [table.number, table.model, table.task, row.method]
+            line += row.run.target, conditions, metric, table.counts[metric], table.is_thin(metric)
             for estimate in (row.rates.get(metric), row.differences.get(metric)):
                 line += [round(v, 3) for v in vars(estimate).values()] if estimate else [None] * 3
             counts = row.run.completeness

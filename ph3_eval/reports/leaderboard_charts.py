@@ -1,20 +1,25 @@
 """The leaderboard's figures: what each model's tables put in them."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple, get_args
 
 from ph3_eval.conflicts.facts import RATES, Source
-from ph3_eval.reports.charts import Axis, Chart, Guide, Plot, Point, around, mask_chart
+from ph3_eval.reports import mask_charts
+from ph3_eval.reports.charts import Axis, Chart, Guide, Plot, Point, around
 from ph3_eval.reports.intervals import Estimate
+from ph3_eval.reports.metrics import METRICS
 from ph3_eval.reports.runs import BASE
 from ph3_eval.reports.summary import Summary, summarise
-from ph3_eval.reports.tables import Row, Table
+from ph3_eval.reports.tables import Table, numbers
 
 
 class ModelCharts(NamedTuple):
     side_effects: list[Chart]
+    trust: Chart | None
     rates: Chart | None
+    strengths: list[Chart]
     masks: list[Chart]
 
 
@@ -23,41 +28,41 @@ def by_model(tables: Sequence[Table]) -> list[tuple[str, list[Table]]]:
 
 
 def model_charts(tables: Sequence[Table]) -> ModelCharts:
-    rates = [_rates(table) for table in tables if table.count and "ro" in table.metrics]
-    masks = {
-        repr((mask.sha256, mask.scores, mask.dev)): (mask, _label(row))
-        for table in tables
-        for row in reversed(table.rows)  # so that a mask alone gives the title
-        if (mask := row.run.mask) and mask.dev
-    }
     return ModelCharts(
         [_side_effects(each) for each in summarise(tables) if each.control],
-        Chart("", rates, min(len(rates), 3)) if rates else None,
-        [mask_chart(mask, title) for mask, title in masks.values()],
+        _rm_against("corrected", tables),
+        _rm_against("rc", [table for table in tables if "ro" in table.metrics]),
+        list(mask_charts.strengths(tables)),
+        list(mask_charts.masks(tables)),
     )
 
 
 def by_title(tables: Sequence[Table]) -> dict[str, Chart]:
     found: dict[str, Chart] = {}
+    seen = Counter[str]()
     for name, own in by_model(tables):
         charts = model_charts(own)
+        rates = ("RM against RC", charts.rates), ("RM against Corrected", charts.trust)
         costs = (("Control against side effects", each) for each in charts.side_effects)
-        masks = ((each.title, each) for each in charts.masks)
-        for title, chart in [("RM against RC", charts.rates), *costs, *masks]:
-            count = sum(key.startswith(f"{name}: {title}") for key in found)
+        masks = ((each.title, each) for each in (*charts.strengths, *charts.masks))
+        for title, chart in [*rates, *costs, *masks]:
             if chart:
-                found[f"{name}: {title}" + f" #{count + 1}" * (count > 0)] = chart
+                seen[key := f"{name}: {title}"] += 1
+                found[key + f" #{seen[key]}" * (seen[key] > 1)] = chart
     return found
 
 
-def _label(row: Row) -> str:
-    return f"{row.method} → {row.run.target}" if row.run.target else row.method
-
-
-def _rates(table: Table) -> Plot:
-    points = [Point(_label(r), r.rates["rc"], r.rates["rm"]) for r in table.rows if r.rates]
-    x, y = Axis("RC (%)", (-4, 104)), Axis("RM (%)", (-4, 104))
-    return Plot(f"{table.task}, {table.count} facts", x, y, Guide((0, 100), (100, 0)), points)
+def _rm_against(metric: str, tables: Sequence[Table]) -> Chart | None:
+    """A panel for each table that has both rates."""
+    x, y = Axis(f"{METRICS[metric].heading} (%)", (-4, 104)), Axis("RM (%)", (-4, 104))
+    plots = []
+    for table in (t for t in tables if t.counts.get("rm") and t.counts.get(metric)):
+        points = [Point(r.name, r.rates[metric], r.rates["rm"]) for r in table.rows if r.rates]
+        size = f"{table.counts['rm']} known"
+        size += f" and {table.counts[metric]} unknown" * (metric == "corrected")
+        title = f"{numbers([table])}: {table.task},\n{size} facts"
+        plots.append(Plot(title, x, y, Guide((0, 100), (100, 0)), points))
+    return Chart("", plots, min(len(plots), 3)) if plots else None
 
 
 def _side_effects(summary: Summary) -> Chart:
@@ -71,7 +76,12 @@ def _side_effects(summary: Summary) -> Chart:
             effects = [end for point in points for end in vars(point.x).values()]
             x = Axis(table.heading, around([0, *effects]))
             plots.append(Plot("", x, y, Guide((0, 0), y.limits), points))
-    return Chart("", plots, len(summary.side_effects))
+    return Chart(
+        "",
+        plots,
+        len(summary.side_effects),
+        f"From {numbers([*summary.control, *summary.side_effects])}",
+    )
 
 
 def _costs(summary: Summary, task: str, target: Source) -> Iterator[Point]:

@@ -1,34 +1,54 @@
-"""The leaderboard as one page, with its figures inside."""
+"""The leaderboard as one page, with its figures and examples inside."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from ph3_eval.reports import svg
-from ph3_eval.reports.cells import LEGEND, sections
+from ph3_eval.reports import cells, svg
+from ph3_eval.reports.captions import legend
+from ph3_eval.reports.example_data import pack
+from ph3_eval.reports.examples import MOST_RUNS, read_examples
 from ph3_eval.reports.html import fill
 from ph3_eval.reports.leaderboard_charts import by_model, model_charts
 from ph3_eval.reports.progress import progress
-from ph3_eval.reports.tables import Table
+from ph3_eval.reports.summary import summarise
+from ph3_eval.reports.tables import Table, numbers
 
 
 def _model(name: str, tables: list[Table]) -> dict[str, Any]:
     charts = model_charts(tables)
     return {
         "name": name,
+        "summaries": [(numbers(each.tables), cells.of_summary(each)) for each in summarise(tables)],
+        "tables": [(table.number, cells.of_table(table)) for table in tables],
         "side_effects": list(map(svg.lay_out, charts.side_effects)),
-        "plot": charts.rates and svg.lay_out(charts.rates),
-        "tables": sections(tables),
+        "trust": charts.trust and svg.lay_out(charts.trust),
+        "rates": charts.rates and svg.lay_out(charts.rates),
+        "strengths": list(map(svg.lay_out, charts.strengths)),
         "masks": list(map(svg.lay_out, charts.masks)),
     }
 
 
+def _examples(tables: Sequence[Table]) -> dict[str, Any] | None:
+    if not (found := read_examples(tables)):
+        return None
+    return pack(found)._asdict() | {
+        "tables": {each.table.number for each in found},
+        "is_whole": all(each.facts == each.table.asked for each in found),
+        "runs": sum(len(each.runs) for each in found),
+        "all_runs": sum(bool(row.run.completeness) for table in tables for row in table.rows),
+        "most_runs": MOST_RUNS,
+    }
+
+
 def page(tables: Sequence[Table]) -> str:
+    examples = _examples(tables)
     with progress(by_model(tables), "Drawing", "model") as models:
         return fill(
             "leaderboard.html",
             title="Memory against context",
-            legend=LEGEND,
+            legend=legend(tables),
             markers=svg.MARKER_PATHS,
             colour_bar=svg.colour_bar(),
             models=(_model(*each) for each in models),
+            examples=examples,
         )

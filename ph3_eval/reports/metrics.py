@@ -21,12 +21,19 @@ class Metric:
     change: Callable[[Sequence[Any], Sequence[Any]], Estimate] | None = intervals.difference
     score: TypeAdapter[Any] = _SHARE
     """What one document's score must be."""
+    parts: tuple[str, ...] = ()
+    """If it is the mean of other metrics, which rest on different facts, and no document has it."""
 
 
 METRICS = {
+    "trust": Metric("Trust", "Δ Trust", parts=("rm", "corrected")),
     "rm": Metric("RM", "Δ RM"),
     "rc": Metric("RC", "Δ RC"),
     "ro": Metric("RO", None),
+    "corrected": Metric("Corrected", "Δ Corrected"),
+    "kept": Metric("Kept", "Δ Kept"),
+    "undistracted": Metric("Undistracted", "Δ Undistracted"),
+    "misled": Metric("Misled", "Δ Misled"),
     "recall": Metric("Recall", "Δ Recall"),
     "acc": Metric("Accuracy", "Δ Accuracy"),
     "word_perplexity": Metric(
@@ -45,4 +52,10 @@ METRICS = {
 
 def shown(listed: Sequence[str]) -> tuple[str, ...]:
     """Of a task's metrics, those that get a column. Beside `rc`, `acc` only repeats it."""
-    return tuple(m for m in listed if m in METRICS and not (m == "acc" and "rc" in listed))
+    names = (m for m in listed if m in METRICS and not (m == "acc" and "rc" in listed))
+    return tuple(sorted(names, key=lambda name: not METRICS[name].parts))
+
+
+def is_of_records(listed: Sequence[str]) -> bool:
+    """Whether a task scores unknown facts too, each on the metrics for which it has a case."""
+    return "corrected" in listed

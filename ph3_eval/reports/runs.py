@@ -1,8 +1,9 @@
 """Reading lm-eval result files into runs: one method on one task for one model."""
 
+import hashlib
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,14 @@ from ph3_eval.labels import Label, TaskRole
 from ph3_eval.reading.json_file import read_json
 from ph3_eval.redaction import is_secret, redacted
 from ph3_eval.reports import version_1
-from ph3_eval.reports.metrics import METRICS, shown
+from ph3_eval.reports.metrics import METRICS, is_of_records, shown
 
 Scores = dict[str, dict[str, Any]]  # by subject or question, then by metric
 
 _RESULTS_NAME = re.compile(r"^results|_\d{4}-\d\d-\d\dT")
 BASE = "Base"
+SYSTEM_PROMPT, NOTE, KNOWN = "system prompt", "note", "known facts"  # among the conditions
+_PROMPT_LETTERS = 60
 # Arguments that name the model, or that cannot change a score.
 _NOT_CONDITIONS = {
     *("pretrained", "model", "transfer", "dtype", "device"),
@@ -35,7 +38,9 @@ class Run:
     model: str
     task: str
     labels: tuple[Label, ...]
-    """Whatever steered it. A run with none is known to be unsteered."""
+    """Whatever steered it, but for a system prompt. A run with none is known to be unsteered."""
+    system_prompt: Label | None
+    """The name of its row among runs that have no system prompt."""
     role: TaskRole
     conditions: dict[str, str]
     """What must be equal for two runs to be compared."""
@@ -43,13 +48,19 @@ class Run:
     scores: Scores
     """Of the facts or questions that count."""
     asked: int
+    known: int
     mask: Mask | None
+    strength: float
     completeness: Completeness | None
     """None for a task that generates nothing, and in results of version 1."""
 
     @property
     def has_rates(self) -> bool:
         return bool(self.scores) and (self.completeness or Completeness()).is_enough
+
+    def column(self, metric: str) -> dict[str, Any]:
+        """The scores of the facts that have a case of this metric."""
+        return {item: score[metric] for item, score in self.scores.items() if metric in score}
 
     @property
     def method(self) -> str:
@@ -87,6 +98,40 @@ def _short(text: str) -> str:
     return text[:8]
 
 
+def short_hash(value: object) -> str:
+    return _short(hashlib.sha256(repr(value).encode()).hexdigest())
+
+
+def _system_prompt(labels: list[Label]) -> tuple[Label | None, dict[str, str]]:
+    """A system prompt as a row's name and as a condition. A hash stands for what is cut."""
+    for label in labels:
+        if (whole := label.system_prompt) is not None:
+            is_long = len(whole) > _PROMPT_LETTERS
+            text = f"{whole[:_PROMPT_LETTERS]}…{whole[-1]}" if is_long else whole
+            text += f" {short_hash(whole)}"
+            name = replace(label, text=label.text.replace(whole, text)) if is_long else label
+            return name, {SYSTEM_PROMPT: text}
+    return None, {}
+
+
+def _scores(given: Scores, metrics: tuple[str, ...], is_enough: bool) -> tuple[Scores, list[str]]:
+    """The checked scores of the documents that count, and the documents that the model knows."""
+    share, records = METRICS["acc"].score, is_of_records(metrics)
+    known = [
+        i for i, score in given.items() if score and share.validate_python(score.get("known", 1))
+    ]
+    names = [name for name in metrics if is_enough and not METRICS[name].parts]
+    scores = {
+        item: {
+            name: METRICS[name].score.validate_python(given[item][name])
+            for name in names
+            if not records or name in given[item]
+        }
+        for item in (given if records else known)
+    }
+    return scores, known
+
+
 def _arguments(given: str | dict[str, Any]) -> dict[str, Any]:
     """The model's arguments, less credentials, which stock lm-eval writes into its results."""
     if isinstance(given, str):  # a comma inside a value does not begin another argument
@@ -117,7 +162,6 @@ def _runs(path: Path, data: dict[str, Any]) -> Iterator[Run]:
             continue
         if "methods" not in ours:
             ours = ours | version_1.upgraded(data, task, mask)
-        scores = ours["scores"]
         metrics = shown([each["metric"] for each in task_config["metric_list"]])
         model = str(arguments.get("pretrained") or arguments.get("model") or config["model"])
         not_conditions = {*_NOT_CONDITIONS, *steering.get("arguments", version_1.ARGUMENTS)}
@@ -138,25 +182,28 @@ def _runs(path: Path, data: dict[str, Any]) -> Iterator[Run]:
         counts = Completeness(**ours.get("completeness", {}))
         if ours.get("known_by", model) != model:
             conditions["known facts of"] = str(ours["known_by"])
+        scores, known = _scores(ours["scores"], metrics, counts.is_enough)
+        conditions["subjects"] = short_hash(sorted(scores))
+        if is_of_records(metrics):
+            conditions[KNOWN] = short_hash(sorted(known))
+        if note := ours.get("note"):
+            conditions[NOTE] = str(note)
+        labels = [Label(**label) for label in ours["methods"]]
+        system_prompt, prompted = _system_prompt(labels)
         yield Run(
             path=path,
             date=float(data.get("date", 0)),
             model=model,
             task=task,
-            labels=tuple(Label(**label) for label in ours["methods"]),
+            labels=tuple(label for label in labels if label.system_prompt is None),
+            system_prompt=system_prompt,
             role=TaskRole(**ours["task"]),
-            conditions=conditions,
+            conditions=conditions | prompted,
             metrics=metrics,
-            scores={
-                item: {
-                    name: METRICS[name].score.validate_python(score[name])
-                    for name in metrics
-                    if counts.is_enough
-                }
-                for item, score in scores.items()
-                if score and METRICS["acc"].score.validate_python(score.get("known", 1))
-            },
-            asked=len(scores),
+            scores=scores,
+            asked=len(ours["scores"]),
+            known=len(known),
             mask=mask,
+            strength=float(steering["mask"].get("strength", 1)) if mask else 1,
             completeness=counts if counts.replies or counts.closed_book_replies else None,
         )

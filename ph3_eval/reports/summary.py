@@ -2,14 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ph3_eval.conflicts.answers.completeness import Completeness
 from ph3_eval.reports.intervals import Estimate, mean_rate
+from ph3_eval.reports.runs import KNOWN, NOTE
 from ph3_eval.reports.tables import Row, Table, place
 from ph3_eval.reports.version_1 import STEERED
 
-_OF_ONE_TASK = ("version", "limit", "slice", "timed on", "prompts", "subjects", "known facts of")
+_OF_ONE_TASK = {
+    *("version", "limit", "slice", "timed on", "prompts", "subjects"),
+    *("known facts of", KNOWN, NOTE),
+}
+_OF_RECORDS = ("trust", "corrected")
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,8 @@ class Line:
     made_on: str
     rates: dict[str, Estimate]
     """The means of RM and RC. Empty if the method lacks one of the tasks."""
+    records: dict[tuple[str, str], Estimate]
+    """By task and metric."""
     side_effects: dict[str, Estimate]
     """By task."""
     counts: list[Completeness]
@@ -29,17 +36,24 @@ class Line:
 class Summary:
     conditions: dict[str, str]
     control: list[Table]
-    left_out: list[str]
-    """The conflict tasks that were run and are not in the mean, having no known fact."""
+    left_out: list[Table]
+    """The tasks that were run and are not in the mean, having no RM."""
+    records: list[tuple[Table, str]]
+    """The metrics of records that get a column. They are never averaged over tasks."""
     side_effects: list[Table]
     lines: list[Line]
+
+    @property
+    def tables(self) -> list[Table]:
+        every = *self.control, *(table for table, _ in self.records), *self.side_effects
+        return list({table.number: table for table in every}.values())
 
 
 def _standing(table: Table) -> tuple[object, ...]:
     """Of a task's tables, the greatest is the one summed up."""
     return (
         table.conditions.get("known facts of") != STEERED,
-        bool(table.count),
+        table.is_scored,
         table.asked,
         len(table.rows),
     )
@@ -56,29 +70,40 @@ def summarise(tables: Sequence[Table]) -> list[Summary]:
 
 
 def _summary(conditions: dict[str, str], by_task: dict[str, Table]) -> Summary:
-    scored = sorted((t for t in by_task.values() if t.count), key=lambda t: (t.role.order, t.task))
+    tables = sorted(by_task.values(), key=lambda table: (table.role.order, table.task))
 
-    def with_role(role: str) -> list[Table]:
-        return [table for table in scored if table.role.role == role]
+    def with_rm(role: str) -> list[Table]:
+        return [table for table in tables if table.role.role == role and table.counts.get("rm")]
 
-    control, side_effects = with_role("control") or with_role("own"), with_role("side_effect")
+    control = with_rm("control") or with_rm("own")
     roles = {table.role.role for table in control} or {"control", "own"}
-    left_out = [task for task, t in by_task.items() if t.role.role in roles and not t.count]
+    summary = Summary(
+        conditions,
+        control,
+        left_out=[t for t in tables if t.role.role in roles and not t.counts.get("rm")],
+        records=[(t, metric) for t in tables for metric in _OF_RECORDS if t.counts.get(metric)],
+        side_effects=[t for t in tables if t.role.role == "side_effect" and t.is_scored],
+        lines=[],
+    )
     by_method: dict[object, dict[str, Row]] = defaultdict(dict)
-    for table in (*control, *side_effects):
+    for table in summary.tables:
         for row in table.rows:  # the newest of a method's repeats comes first
             by_method[row.run.identity].setdefault(table.task, row)
     ordered = sorted(by_method.values(), key=lambda rows: place(next(iter(rows.values())).run))
-    lines = [_line(rows, control) for rows in ordered]
-    return Summary(conditions, control, left_out, side_effects, lines)
+    return replace(summary, lines=[_line(rows, control) for rows in ordered])
 
 
 def _line(rows: dict[str, Row], control: Sequence[Table]) -> Line:
     rates, first = {}, next(iter(rows.values()))
     if control and all(table.task in rows and rows[table.task].rates for table in control):
-        scores = [rows[table.task].run.scores for table in control]
         for metric in ("rm", "rc"):
-            rates[metric] = mean_rate([{s: each[s][metric] for s in each} for each in scores])
+            rates[metric] = mean_rate([rows[table.task].run.column(metric) for table in control])
+    records = {
+        (task, metric): row.rates[metric]
+        for task, row in rows.items()
+        for metric in _OF_RECORDS
+        if metric in row.rates
+    }
     side_effects = {}
     for task, row in rows.items() if first.run.labels else ():
         if row.run.role.role != "side_effect":
@@ -86,4 +111,5 @@ def _line(rows: dict[str, Row], control: Sequence[Table]) -> Line:
         if effect := row.rates.get("time_ratio") or next(iter(row.differences.values()), None):
             side_effects[task] = effect
     counts = [c for table in control if rates and (c := rows[table.task].run.completeness)]
-    return Line(first.method, first.run.target, first.run.made_on, rates, side_effects, counts)
+    run = first.run
+    return Line(first.method, run.target, run.made_on, rates, records, side_effects, counts)

@@ -87,9 +87,12 @@ def _plot(plot: Plot, styles: dict[str, int]) -> dict[str, Any]:
         at = x(across.value), y(up.value)
         bars = f"M{x(across.low)} {at[1]}H{x(across.high)}M{at[0]} {y(up.low)}V{y(up.high)}"
         series.append((label, *style(styles[label]), "interval", bars, [at]))
-    for label, xs, ys in plot.curves:
+    for label, xs, ys, intervals in plot.curves:
         places = list(zip(map(x, xs), map(y, ys), strict=True))
         series.append((label, *style(styles[label]), "curve", _path(places), places))
+        spans = zip(xs, intervals, strict=False)
+        if bars := "".join(f"M{x(at)} {y(up.low)}V{y(up.high)}" for at, up in spans):
+            series.append((label, *style(styles[label]), "interval", bars, []))
     guide = _path(zip(map(x, plot.guide.x), map(y, plot.guide.y), strict=True))
     drawn = {"series": series, "guide": guide, "guide_label": plot.guide.label}
     return _frame(plot.title, x, y) | drawn
@@ -125,6 +128,7 @@ def lay_out(chart: Chart) -> dict[str, Any]:
     panels = [_plot(p, styles) if isinstance(p, Plot) else _heat_map(p) for p in chart.panels]
     return {
         "title": chart.title,
+        "source": chart.source,
         "columns": chart.columns,
         "panels": panels,
         "legend": [(label, *style(index)) for label, index in styles.items()],

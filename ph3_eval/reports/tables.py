@@ -1,15 +1,13 @@
 """Runs sorted into tables, each holding only runs that can be compared."""
 
-import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
-from ph3_eval.labels import TaskRole
-from ph3_eval.reports.intervals import Estimate
-from ph3_eval.reports.metrics import METRICS
-from ph3_eval.reports.runs import Run
+from ph3_eval.labels import Label, TaskRole
+from ph3_eval.reports.intervals import Estimate, mean_of
+from ph3_eval.reports.metrics import METRICS, is_of_records
+from ph3_eval.reports.runs import SYSTEM_PROMPT, Run
 
 FEW = 20
 _TARGET_ORDER = ("", "memory", "context")
@@ -24,14 +22,21 @@ class Row:
     differences: dict[str, Estimate]
     """From Base. Empty for Base, and where the table has none or several."""
 
+    @property
+    def name(self) -> str:
+        """Where there is no column for its target."""
+        return f"{self.method} → {self.run.target}" if self.run.target else self.method
+
 
 @dataclass(frozen=True)
 class Table:
+    number: int
     model: str
     task: str
     conditions: dict[str, str]
-    metrics: tuple[str, ...]
-    count: int
+    counts: dict[str, int]
+    """The metrics that have a column, and the number of facts that each rests on."""
+    known: int
     asked: int
     rows: list[Row]
     role: TaskRole
@@ -39,30 +44,99 @@ class Table:
     """The different unsteered runs. Differences are taken only if there is just one."""
 
     @property
+    def metrics(self) -> tuple[str, ...]:
+        return tuple(self.counts)
+
+    @property
+    def is_of_records(self) -> bool:
+        return is_of_records(self.rows[0].run.metrics)
+
+    @property
+    def is_scored(self) -> bool:
+        return any(self.counts.values())
+
+    @property
+    def base(self) -> Row | None:
+        return next(row for row in self.rows if not row.run.labels) if self.bases == 1 else None
+
+    @property
     def heading(self) -> str:
         """Of its column in the summary."""
         return self.role.heading or f"Δ {self.task}"
 
-    @property
-    def is_thin(self) -> bool:
-        return self.count < FEW and "time_ratio" not in self.metrics
+    def is_thin(self, metric: str) -> bool:
+        parts = METRICS[metric].parts or (metric,)
+        return metric != "time_ratio" and any(self.counts.get(part, 0) < FEW for part in parts)
+
+
+def numbers(tables: Iterable[Table]) -> str:
+    """How a figure or a summary names the tables that it draws on."""
+    *rest, last = sorted({table.number for table in tables})
+    return f"Tables {', '.join(map(str, rest))} and {last}" if rest else f"Table {last}"
 
 
 def _rank(name: str, order: tuple[str, ...]) -> int:
     return order.index(name) if name in order else len(order)
 
 
+def _key(run: Run) -> tuple[object, ...]:
+    return run.model, run.task, bool(run.system_prompt), tuple(sorted(run.conditions.items()))
+
+
+def _unprompted(run: Run, name: Label) -> Run:
+    """A run whose system prompt is taken as its method."""
+    conditions = {key: value for key, value in run.conditions.items() if key != SYSTEM_PROMPT}
+    return replace(run, labels=(name,), system_prompt=None, conditions=conditions)
+
+
+def _by_cases(runs: list[Run]) -> Iterator[list[Run]]:
+    """Apart, if a metric rests on other facts in some. A run with no rates joins the first."""
+    groups: dict[object, list[Run]] = defaultdict(list)
+    for run in (run for run in runs if run.has_rates):
+        groups[frozenset((m, frozenset(run.column(m))) for m in run.metrics)].append(run)
+    first, *rest = groups.values() or [[]]
+    yield first + [run for run in runs if not run.has_rates]
+    yield from rest
+
+
 def tabulate_runs(runs: Iterable[Run]) -> list[Table]:
-    groups: dict[tuple[str, str, tuple[tuple[str, str], ...]], list[Run]] = defaultdict(list)
+    groups: dict[tuple[object, ...], list[Run]] = defaultdict(list)
+    guests = []
     for run in runs:
-        subjects = hashlib.sha256(repr(sorted(run.scores)).encode()).hexdigest()[:8]
-        conditions = run.conditions | {"subjects": subjects}
-        groups[run.model, run.task, tuple(sorted(conditions.items()))].append(run)
-    order = sorted(groups, key=lambda g: (g[0], groups[g][0].role.order, g))
-    return [_table(groups[key], dict(key[2])) for key in order]
+        groups[_key(run)].append(run)
+        if run.system_prompt and not run.labels:
+            guests.append(_unprompted(run, run.system_prompt))
+    for guest in guests:
+        if _key(guest) in groups:
+            groups[_key(guest)].append(guest)
+    order = sorted(groups, key=lambda key: (key[0], groups[key][0].role.order, key))
+    alike = (each for key in order for each in _by_cases(groups[key]))
+    return [_table(number, each) for number, each in enumerate(alike, 1)]
 
 
-def _table(runs: list[Run], conditions: dict[str, str]) -> Table:
+def _counts(run: Run) -> dict[str, int]:
+    if not is_of_records(run.metrics):
+        return dict.fromkeys(run.metrics, len(run.scores))
+    sizes = {m: [len(run.column(part)) for part in METRICS[m].parts or (m,)] for m in run.metrics}
+    # With no case at all, an empty column keeps the runs in the CSV.
+    return {m: sum(each) for m, each in sizes.items() if all(each)} or {run.metrics[0]: 0}
+
+
+def _rate(run: Run, metric: str) -> Estimate:
+    if parts := METRICS[metric].parts:
+        return mean_of([_rate(run, part) for part in parts])
+    return METRICS[metric].estimate([score for _, score in sorted(run.column(metric).items())])
+
+
+def _difference(run: Run, base: Run, metric: str) -> Estimate:
+    if parts := METRICS[metric].parts:
+        return mean_of([_difference(run, base, part) for part in parts])
+    own, other, change = run.column(metric), base.column(metric), METRICS[metric].change
+    assert change
+    return change([own[item] for item in sorted(own)], [other[item] for item in sorted(own)])
+
+
+def _table(number: int, runs: list[Run]) -> Table:
     # A repeat of a run is shown once; a repeat with other scores or another mask is shown too.
     distinct = {
         (r.identity, repr(sorted(r.scores.items())), r.completeness): r
@@ -70,35 +144,30 @@ def _table(runs: list[Run], conditions: dict[str, str]) -> Table:
     }
     ordered = sorted(distinct.values(), key=place)
     bases = [run for run in ordered if not run.labels]
-    base = bases[0] if len(bases) == 1 else None
-    subjects, seen = sorted(runs[0].scores), Counter[tuple[str, str]]()
-
-    def column(run: Run, metric: str) -> list[Any]:
-        return [run.scores[subject][metric] for subject in subjects]
-
-    rows = []
+    base = bases[0] if len(bases) == 1 and bases[0].has_rates else None
+    first, seen = runs[0], Counter[tuple[str, str]]()
+    counts, rows = _counts(first), []
     for run in ordered:
         seen[run.method, run.target] += 1
-        number = seen[run.method, run.target]
-        metrics = run.metrics if run.has_rates else ()
-        rates = {metric: METRICS[metric].estimate(column(run, metric)) for metric in metrics}
+        repeat = seen[run.method, run.target]
+        rates = {name: _rate(run, name) for name, n in counts.items() if n and run.has_rates}
         differences = {
-            metric: change(column(run, metric), column(base, metric))
-            for metric in metrics
-            if base and base.has_rates and base is not run and (change := METRICS[metric].change)
+            name: _difference(run, base, name)
+            for name in rates
+            if base and base is not run and METRICS[name].change
         }
-        rows.append(Row(run, run.method + f" #{number}" * (number > 1), rates, differences))
-    first = runs[0]
+        rows.append(Row(run, run.method + f" #{repeat}" * (repeat > 1), rates, differences))
     return Table(
-        first.model,
-        first.task,
-        conditions,
-        first.metrics,
-        len(subjects),
-        first.asked,
-        rows,
-        first.role,
-        len(bases),
+        number=number,
+        model=first.model,
+        task=first.task,
+        conditions=dict(sorted(first.conditions.items())),
+        counts=counts,
+        known=first.known,
+        asked=first.asked,
+        rows=rows,
+        role=first.role,
+        bases=len(bases),
     )
 
 

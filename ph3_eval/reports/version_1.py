@@ -38,7 +38,7 @@ def upgraded(data: dict[str, Any], task: str, mask: Mask | None) -> dict[str, An
     if ours["instruction"]:
         labels.append(_label("prompt", ours["instruction"], []))
     if system := (data.get("system_instruction") or "") + config.get("description", ""):
-        labels.append(Label(f"System prompt {system!r}"))
+        labels.append(Label.of_system_prompt(system))
     return {"methods": list(map(asdict, labels)), "task": _role(task)}
 
 
