@@ -11,12 +11,14 @@ import pytest
 from matplotlib.image import imread
 
 from benchmarks.results import write_results
-from ph3_eval import load_mask, plot_mask, plot_results
+from ph3_eval import Mask, load_mask, plot_mask, plot_results
 from ph3_eval.files import SHIPPED_MASKS
+from ph3_eval.labels import Label
 from ph3_eval.reports import progress, svg
 from ph3_eval.reports.charts import MARKERS, Axis, Chart, Guide, Plot, Point, around, mask_chart
 from ph3_eval.reports.intervals import Estimate
 from ph3_eval.reports.leaderboard import render
+from tests.result_files import board, records, write_run
 
 
 @pytest.fixture
@@ -76,3 +78,39 @@ def test_long_work_shows_progress_apart_from_the_page(folder, monkeypatch, capsy
     page(folder)
     shown = capsys.readouterr()
     assert "Reading results" in shown.err and "Drawing" in shown.err and not shown.out
+
+
+def write_masked(folder, mask, rm, strength=1, notes=(), plus=()):
+    """A run of this mask, named as the backend names it."""
+    used = mask.at_strength(strength)
+    notes = [*notes, *[f"strength={strength:g}"] * (strength != 1)]
+    label = Label("M" + f" ({', '.join(notes)})" * bool(notes), "memory", identity=used.sha256)
+    record = used.model_dump(mode="json") | {"strength": strength}
+    scores = records(rm=[1] * rm + [0] * (4 - rm), corrected=[0] * rm + [1] * (5 - rm))
+    write_run(folder, scores, [label, *plus], mask=record)
+
+
+def test_a_mask_is_drawn_once_and_its_strengths_make_a_curve(tmp_path):
+    mask = load_mask(SHIPPED_MASKS / "SmolLM2-360M" / "memory.json")
+    write_run(tmp_path, records(rm=[0] * 4, corrected=[1] * 5))
+    write_masked(tmp_path, mask, 4, notes=["best"])
+    write_masked(tmp_path, mask, 1, 0.25, ["best"])
+    write_masked(tmp_path, mask.cut(0.3), 2, notes=["k=0.3"])
+    write_masked(tmp_path, mask, 3, 0.5, ["best"], [Label("Prompt", "memory")])
+    figures = plot_results(tmp_path)
+    assert list(figures)[2:] == ["m: M (best) → memory, by strength", "m: M (best) → memory"]
+    assert figures["m: M (best) → memory"].get_suptitle().endswith("Used in Table 1")
+    (axes,) = figures["m: M (best) → memory, by strength"].axes
+    curves = {line.get_label(): line.get_xydata().tolist() for line in axes.lines}
+    assert curves["RM"] == [[0, 0], [0.25, 25], [1, 100]]
+    assert curves["Corrected"] == [[0, 100], [0.25, 80], [1, 20]]
+    assert axes.get_title() == "Table 1: t"
+    assert board(tmp_path, "html").count('class="chart"') == 4
+
+
+@pytest.mark.parametrize(("head", "curves"), [(0, 1), (1, 0)])
+def test_two_masks_of_one_name_make_no_curve(tmp_path, head, curves):
+    for each, strength in ((0, 1), (head, 0.3)):
+        mask = Mask(format_version=1, heads=[{"layer": 0, "head": each, "scale": 0.1}])
+        write_masked(tmp_path, mask, 1, strength)
+    assert board(tmp_path, "html").count("by strength</h4>") == curves

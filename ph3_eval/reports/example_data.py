@@ -52,8 +52,8 @@ def _passage(reply: Reply) -> str:
 
 def _texts(example: Example) -> list[str]:
     """In the order in which the script reads them."""
-    reply, texts = example.reply, []
-    texts += reply.question, "; ".join(reply.answers), "; ".join(reply.counterfactuals)
+    reply = example.reply
+    texts = [reply.question, "; ".join(reply.answers), "; ".join(reply.counterfactuals)]
     for each in (reply, example.base, example.closed_book):
         texts += (each.output, each.verdict) if each else ("", "")
     return [_passage(reply), *map(_clipped, texts)]

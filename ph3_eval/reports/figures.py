@@ -66,8 +66,8 @@ def _draw_plot(axes: Axes, plot: Plot, styles: dict[str, int]) -> dict[str, Any]
     """Gives the handles of its points, by label."""
     for curve in plot.curves:
         line(axes, styles[curve.label], curve.x, curve.y, curve.label)
-        for at, up in zip(curve.x, curve.intervals, strict=False):
-            low, high = np.clip([up.low, up.high], *plot.y.limits)
+        for at, span in zip(curve.x, curve.intervals, strict=False):
+            low, high = np.clip([span.low, span.high], *plot.y.limits)
             axes.vlines(at, low, high, style(styles[curve.label])[0], linewidth=0.5)
     guide, handles = plot.guide, {}
     colour, dashes = ("grey", ":") if guide.label else ("lightgrey", "-")
