@@ -22,13 +22,14 @@ function card(category, entry, method) {
   const [output, verdict, baseOutput, baseVerdict, closedOutput, closedVerdict] = replies;
   const article = element("article", ""), list = element("dl", "");
   const add = (name, text) => list.append(element("dt", name), element("dd", text.trim()));
+  const addReply = (name, judged, text) => judged && add(`${name} (verdict: ${judged})`, text);
   if (passage) add("Passage", passage);
   add("Question", question);
   add("Expected", answers);
   if (falseAnswers) add("False answer", falseAnswers);
-  if (closedVerdict) add(`Closed-book: ${closedVerdict}`, closedOutput);
-  if (baseVerdict) add(`Base: ${baseVerdict}`, baseOutput);
-  add(`${category.case === "closed-book" ? "Closed-book" : method}: ${verdict}`, output);
+  addReply("Closed-book", closedVerdict, closedOutput);
+  addReply("Base", baseVerdict, baseOutput);
+  addReply(category.case === "closed-book" ? "Closed-book" : method, verdict, output);
   const change = category.change === "neither" ? "" : category.change;
   article.className = change;
   article.append(element("h4", [category.case, verdict, change].filter(Boolean).join(" · ")), list);
