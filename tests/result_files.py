@@ -22,7 +22,7 @@ def write_run(folder, scores, labels=(), task="t", metrics=RECORDS, **more):
         "digest": "d",
         "methods": list(map(asdict, labels)),
         "task": {"role": more.pop("role", "own"), "unit": "questions"},
-        "completeness": {"replies": len(scores)},
+        "completeness": {"replies": len(scores), "closed_book_replies": len(scores)},
         "scores": scores,
     } | more
     config = {"metadata": {"ph3": ours}, "metric_list": [{"metric": name} for name in metrics]}

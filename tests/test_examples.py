@@ -74,7 +74,7 @@ def test_fixed_and_broke_follow_the_target_or_the_truth(tmp_path, metrics, targe
         if name != "Base" and case != "closed-book"
     }
     assert found == {f"Passage {i}": change for i, change in enumerate(changes)}
-    assert rule in page and "holds 16 of the 16 scored replies, from 2 of the 2 runs" in page
+    assert rule in page and "holds 16 of the 16 scored replies from 2 of the 2 runs" in page
 
 
 def test_an_example_pairs_replies_by_fact_and_place(tmp_path):
@@ -145,7 +145,8 @@ def test_only_so_many_runs_and_bytes_are_read(tmp_path, monkeypatch):
     assert len(parsed) == 2 * (1 + 5)
     names = [table["name"] for table in json.loads(embedded(page))["tables"]]
     assert names == ["Table 1: t, a", "Table 3: t, b"]
-    assert "first 5 of the 10 questions" in page and "from 2 of the 4 runs" in page
+    assert "first 5 of the 10 questions" in page
+    assert "holds 20 of the 40 scored replies from 2 of the 4 runs" in page
 
 
 @pytest.mark.parametrize("content", [None, '{"doc": {"id": "q0", "verdicts": ["known"]}}\n'])

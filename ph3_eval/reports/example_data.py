@@ -20,7 +20,6 @@ class Packed(NamedTuple):
     json: str
     """Safe inside a script element."""
     shown: int
-    read: int
 
 
 def _json(value: object) -> str:
@@ -98,5 +97,4 @@ def pack(tables: Sequence[TableExamples]) -> Packed:
         places |= added
         held.append(entry)
         shown += 1
-    read = sum(len(each) for t in tables for run in t.runs for each in run.categories.values())
-    return Packed(_json({"tables": outlines, "texts": list(places)}), shown, read)
+    return Packed(_json({"tables": outlines, "texts": list(places)}), shown)

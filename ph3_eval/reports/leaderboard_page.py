@@ -31,10 +31,11 @@ def _model(name: str, tables: list[Table]) -> dict[str, Any]:
 def _examples(tables: Sequence[Table]) -> dict[str, Any] | None:
     if not (found := read_examples(tables)):
         return None
+    counts = [c for each in found for run in each.runs if (c := run.row.run.completeness)]
     return pack(found)._asdict() | {
         "tables": {each.table.number for each in found},
-        "is_whole": all(each.facts == each.table.asked for each in found),
-        "runs": sum(len(each.runs) for each in found),
+        "replies": sum(each.replies + each.closed_book_replies for each in counts),
+        "runs": len(counts),
         "all_runs": sum(bool(row.run.completeness) for table in tables for row in table.rows),
         "most_runs": MOST_RUNS,
     }
