@@ -123,7 +123,9 @@ def test_the_summary_shows_what_a_mask_costs_in_corrected(tmp_path, role, rm):
     figures = [{k: v.split(" ")[0].rstrip("†") for k, v in row.items()} for row in rows]
     assert [(f["Trust"], f["Corrected"]) for f in figures] == [("57.5", "90.0"), ("67.5", "60.0")]
     assert (figures[1]["RM"], figures[1]["Δ side"]) == (rm, "-25.0")
-    assert "Trust and Corrected are from t (25 questions" in caption
+    assert (
+        "Trust and Corrected are from t (25 questions: 24 for Trust, 20 for Corrected)" in caption
+    )
     write_run(tmp_path, BASE, task="u")
     assert {"Trust on t", "Corrected on u"} < set(next(markdown_tables(tmp_path))[2][0])
 

@@ -89,7 +89,8 @@ def of_table(table: Table) -> str:
 def _basis(table: Table, metrics: Iterable[str] = ("rm", "rc")) -> str:
     size = _size(table)
     if table.is_of_records:
-        size += f": {_cases(table, (metric for metric in metrics if metric in table.counts))}"
+        cases = _cases(table, (metric for metric in metrics if metric in table.counts))
+        size = f"{table.asked} {table.role.unit}: {cases}"
     own = _said(
         {k: v for k, v in table.conditions.items() if k in ("limit", "slice", "known facts of")}
     )

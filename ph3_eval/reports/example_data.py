@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ph3_eval.reports.examples import Example, RunExamples, TableExamples, in_turn
+from ph3_eval.reports.runs import SYSTEM_PROMPT
 from ph3_eval.reports.samples import Reply
 from ph3_eval.reports.tables import numbers
 
@@ -72,9 +73,12 @@ def _run(run: RunExamples) -> tuple[dict[str, Any], Iterator[Slot]]:
 def _table(each: TableExamples, runs: list[dict[str, Any]]) -> dict[str, Any]:
     table = each.table
     part = f"The counts are of the first {each.facts} of the {table.asked} {table.role.unit}."
+    name = f"{numbers([table])}: {table.task}, {table.model}"
+    if prompt := table.conditions.get(SYSTEM_PROMPT):
+        name += f", {SYSTEM_PROMPT} {prompt}"
     return {
         "number": table.number,
-        "name": _clipped(f"{numbers([table])}: {table.task}, {table.model}"),
+        "name": _clipped(name),
         "part": _clipped(part) * (each.facts < table.asked),
         "runs": runs,
     }

@@ -16,8 +16,8 @@ MOST_RUNS = 200
 MOST_READ = 64_000_000  # bytes of samples, over all runs
 CLOSED_BOOK = "closed-book"
 _BY_TRUTH = (
-    "Fixed means that this method gave a right answer where Base did not, and broke means the "
-    "reverse."
+    "Fixed means that this method gave a right answer where Base did not, whatever its target, "
+    "and broke means the reverse."
 )
 _BY_TARGET = (
     "Fixed means that this method answered from {}, its target, where Base did not, and broke "
