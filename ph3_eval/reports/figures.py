@@ -1,6 +1,7 @@
 """Drawing with Matplotlib."""
 
 import io
+import textwrap
 from math import ceil
 from typing import Any
 
@@ -103,7 +104,8 @@ def draw(chart: Chart) -> Figure:
         else:
             handles.update(_draw_plot(axes, panel, chart.styles))
     if handles:
-        figure.legend(handles.values(), map(plain, handles), loc="outside right upper", fontsize=8)
+        labels = [plain(textwrap.fill(label, 50)) for label in handles]
+        figure.legend(handles.values(), labels, loc="outside right upper", fontsize=8)
     return figure
 
 
