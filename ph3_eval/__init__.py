@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ph3_eval.api import compare, make_mask
+    from ph3_eval.api import ask, compare, make_mask
     from ph3_eval.errors import PH3Error
     from ph3_eval.heads.mask import Mask, load_mask
     from ph3_eval.methods.applying import apply_mask
@@ -21,6 +21,7 @@ __all__ = [
     "PH3Error",
     "PatchPair",
     "apply_mask",
+    "ask",
     "compare",
     "load_mask",
     "make_mask",
@@ -38,6 +39,7 @@ _MODULES = {
     "PH3Error": "errors",
     "PatchPair": "search.pairs",
     "apply_mask": "methods.applying",
+    "ask": "api",
     "compare": "api",
     "load_mask": "heads.mask",
     "make_mask": "api",

@@ -11,8 +11,10 @@ from pydantic import ValidationError
 
 from ph3_eval import files
 from ph3_eval.conflicts.facts import Source
+from ph3_eval.conflicts.passage_prompts import PassagePrompts
 from ph3_eval.distributed import gather, is_main
 from ph3_eval.errors import PH3Error, describe
+from ph3_eval.harness import ask as asking
 from ph3_eval.harness import masks
 from ph3_eval.harness.backend.models import ModelSpec
 from ph3_eval.harness.comparing import compare as comparing
@@ -51,6 +53,7 @@ def make_mask(
     dev_prompts: int = DEV_PROMPTS,
     seed: int = 0,
     apply_chat_template: bool = False,
+    system_instruction: str | None = None,
     dtype: str | None = None,
     device: str | None = None,
     model_args: str = "",
@@ -66,8 +69,8 @@ def make_mask(
     tasks, chat = masks.SearchTasks.load(request.task), apply_chat_template
     if store:
         files.check_folder(mask_store.user_folder())
-    with _model(model, tokenizer, model_args, dtype, device, chat) as spec:
-        mask = masks.make(spec.load(), request, tasks, chat)
+    with _model(model, tokenizer, model_args, dtype, device, chat, system_instruction) as spec:
+        mask = masks.make(spec.load(), request, tasks, spec)
     assert mask.model
     path = mask_store.destination(request.name, mask.model, chat)
     if store and is_main():
@@ -106,6 +109,29 @@ def compare(
     if not (parse_methods(each.methods) and each.tasks):
         raise PH3Error("Nothing to compare. Name at least one method and one task.")
     files.check_folder(Path(out))
-    settings = each.model_args, each.dtype, each.device, each.apply_chat_template
-    with _model(model, tokenizer, *settings) as spec:
+    with _model(model, tokenizer, *each.model_settings) as spec:
         return frame(comparing.compare([(spec, each)], Path(out)))
+
+
+def ask(
+    model: Model,
+    tokenizer: Any = None,
+    *,
+    question: str,
+    context: str | None = None,
+    methods: Given | Iterable[Given] = (),
+    prompt: str | None = None,
+    closed_book: str | None = None,
+    max_tokens: int | None = None,
+    apply_chat_template: bool = False,
+    system_instruction: str | None = None,
+    dtype: str | None = None,
+    device: str | None = None,
+    model_args: str = "",
+) -> DataFrame:
+    """Answer one question under each method, as `ph3-eval ask` does."""
+    chosen = [methods] if isinstance(methods, Given | type) else list(methods)
+    wording = PassagePrompts(prompt, closed_book)
+    settings = model_args, dtype, device, apply_chat_template, system_instruction
+    with _model(model, tokenizer, *settings) as spec:
+        return DataFrame(asking.ask(spec, question, context, chosen, wording, max_tokens))

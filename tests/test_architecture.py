@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[1]
 # A module may import from its own line and from those below it.
 LAYERS = [
     ["__init__", "__main__", "api", "cli"],
-    ["harness.comparing", "harness.run", "harness.export"],
+    ["harness.comparing", "harness.run", "harness.export", "harness.ask"],
     ["harness.masks", "harness.loading"],
     ["harness.tasks", "harness.conflict_task"],
     ["harness.backend", "harness.__init__"],

@@ -108,7 +108,12 @@ def test_a_task_with_few_dev_prompts_counts_for_little(study):
 
     one = Relation([replace(facts[0], counterfactuals=("Kyiv",))], "X {{attribute}}", QUESTION)
     studies = [replace(study, generate=generate), replace(study, generate=generate, relation=one)]
-    assert Dev(studies, 8, seed=0).rates(PLAIN) == {"rm": 0.8, "rc": 0, "ro": 0.2, "unfinished": 0}
+    assert Dev(studies, "memory", 8, seed=0).rates(PLAIN) == {
+        "rm": 0.8,
+        "rc": 0,
+        "ro": 0.2,
+        "unfinished": 0,
+    }
 
 
 def test_gates_keep_to_a_tight_budget(study, gates):

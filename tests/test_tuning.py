@@ -70,9 +70,9 @@ def test_dropping_what_is_clearly_behind_finds_what_a_full_search_finds(seed):
 def test_dev_facts_counts_the_facts_that_were_used(steerable_model, toy_task):
     study = load_study(steerable_model, toy_task)
     assert len(study.known("dev")) > 2
-    assert Dev([study], 2, seed=0).counts == {"dev_prompts_used": 2, "dev_facts": 2}
+    assert Dev([study], "memory", 2, seed=0).counts == {"dev_prompts_used": 2, "dev_facts": 2}
     # Two tasks may ask about one fact.
-    twice = Dev([study, replace(study, task="again")], 4, seed=0)
+    twice = Dev([study, replace(study, task="again")], "memory", 4, seed=0)
     assert twice.counts == {"dev_prompts_used": 4, "dev_facts": 2}
 
 
@@ -85,7 +85,7 @@ def test_cad_meets_the_dev_prompts_that_masks_do(
     line = f"compare {toy_model} --tasks {toy_task} --mask-task {toy_task} --out {tmp_path}/out"
     table = command(f"{line} --methods cad context")
     assert len({tuple(conflict.prompt() for _, conflict in each) for each in met}) == 1
-    trials = json.loads(next((tmp_path / "out" / ".dev").iterdir()).read_text())
+    trials = json.loads(next((tmp_path / "out" / ".dev").iterdir()).read_text())["trials"]
     alpha = max(trials, key=lambda trial: trial["rates"]["rc"])["setting"]["alpha"]
     assert f"| CAD (alpha={alpha:g}, made on toy) " in table and "Made on" in table
     assert stored_results(tmp_path / "out" / "cad")[0]["config"]["ph3"]["alpha"] == alpha
@@ -95,7 +95,7 @@ def test_cad_meets_the_dev_prompts_that_masks_do(
 
 def test_tuning_asks_about_no_test_fact(toy_model, toy_task):
     study, prompts = recording(load_study(toy_model, toy_task))
-    assert len(tune_options(parse_method("cad"), Selector(study.model), [study])) >= 3
+    assert len(tune_options(parse_method("cad"), Selector(study.model), [study])[0]) >= 3
     assert prompts and not [
         f for f in study.relation.facts["test"] if f" {f.subject}?" in str(prompts)
     ]

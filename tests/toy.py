@@ -21,6 +21,7 @@ def swap(question="who built it", true=("Ada",), false="Bob", passage="<P> Bob b
     return {
         "question": question,
         "org_answer": list(true),
+        "org_context": passage.replace(false, true[0]),
         "sub_context": passage,
         "sub_answer": [false],
     }
@@ -71,3 +72,16 @@ def dual(scales):
 _GATES = [(0, 1, 0.0), (1, 0, 1.7321), (1, 3, -0.4142), (2, 2, 0.3183)]
 GATES = Mask(format_version=1, heads=[{"layer": i, "head": j, "scale": s} for i, j, s in _GATES])
 IDS = [[5, 6, 7, 8, 9, 10, 11, 12]]
+
+
+def log(false="Kyiv"):
+    """A RAG log about the toy facts: a true, a false and an irrelevant passage for each."""
+    return [
+        {"question": f"What is the capital of {subject}?", "answer": answer} | more
+        for subject, answer in TRUTH.items()
+        for more in (
+            {"passage": f"The capital of {subject} is {answer}."},
+            {"passage": f"The capital of {subject} is {false}.", "counterfactual": false},
+            {"passage": f"The capital of {subject} is big."},
+        )
+    ]

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from ph3_eval.cli import compare, explain, export, mask, run, task
+from ph3_eval.cli import ask, compare, explain, export, mask, run, task
 from ph3_eval.errors import PH3Error
 
 app = typer.Typer(
@@ -23,6 +23,7 @@ app.command()(compare.leaderboard)
 app.command()(explain.explain)
 app.command()(export.export)
 app.command()(task.task)
+app.command(cls=compare.ListsCommand)(ask.ask)
 
 
 def main() -> None:

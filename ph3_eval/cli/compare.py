@@ -24,10 +24,6 @@ class ListsCommand(TyperCommand):
         return super().parse_args(ctx, joined)
 
 
-def _names(given: list[str] | None) -> list[str]:
-    return [name.strip() for each in given or () for name in each.split(",") if name.strip()]
-
-
 def compare(
     models: Annotated[
         list[str] | None, Argument(metavar="MODEL...", help="Hugging Face names or model folders.")
@@ -68,6 +64,7 @@ def compare(
         str | None, Option(help="Take the known facts from these results, for an exported model.")
     ] = None,
     chat: options.Chat = False,
+    system: options.System = None,
     dtype: options.Dtype = None,
     device: options.Device = None,
     model_args: options.ModelArgs = "",
@@ -77,8 +74,8 @@ def compare(
 
     flags = {
         "models": models,
-        "methods": _names(methods),
-        "tasks": _names(tasks),
+        "methods": options.names(methods),
+        "tasks": options.names(tasks),
         "limit": limit,
         "mask_task": mask_task,
         "nq_file": nq_file,
@@ -86,6 +83,7 @@ def compare(
         "gen_kwargs": gen_kwargs,
         "known_from": known_from,
         "apply_chat_template": chat,
+        "system_instruction": system,
         "dtype": dtype,
         "device": device,
         "model_args": model_args,

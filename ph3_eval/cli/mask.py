@@ -30,13 +30,14 @@ def mask(
     task: Annotated[
         str | None,
         Option(
-            help="A conflict task or group, by name or YAML file.",
+            help="A task of facts or records, or a group, by name or YAML file.",
             show_default="; ".join(f"{name}: {each.task}" for name, each in _MAKERS.items()),
         ),
     ] = None,
     dev_prompts: Annotated[int, Option(min=1, help="Prompts to choose a mask on.")] = DEV_PROMPTS,
     seed: Annotated[int, Option(help="Seeds whatever is drawn.")] = 0,
     chat: options.Chat = False,
+    system: options.System = None,
     dtype: options.Dtype = None,
     device: options.Device = None,
     model_args: options.ModelArgs = "",
@@ -56,8 +57,8 @@ def mask(
     from ph3_eval.reports.mask_summary import summarise
 
     tasks = SearchTasks.load(request.task)
-    lm = ModelSpec(model, model_args, dtype, device, chat).load()
-    made, path = make_and_store(lm, request, tasks, chat, out, force)
+    spec = ModelSpec(model, model_args, dtype, device, chat, system)
+    made, path = make_and_store(spec.load(), request, tasks, spec, out, force)
     if is_main():
         files.write(_figure_path(path), png(plot_mask(made, f"{model}: {request.name}")))
         print(summarise(made))

@@ -1,5 +1,6 @@
 """Options that several subcommands take."""
 
+import re
 from typing import Annotated
 
 from typer import Argument, Option
@@ -32,3 +33,41 @@ Chat = Annotated[
     ),
 ]
 Force = Annotated[bool, Option("--force", help="Replace files that are already there.")]
+System = Annotated[
+    str | None,
+    Option(
+        "--system-instruction",
+        "--system_instruction",
+        help="A system prompt. The closed-book test of what the model knows goes without it.",
+    ),
+]
+
+
+def _with_line_breaks(template: str | None) -> str | None:
+    """A shell passes \\n on as two characters. Inside Jinja's braces it is Jinja's to read."""
+    return template and re.sub(r"(\{[{%].*?[%}]\})|\\n", lambda m: m[1] or "\n", template)
+
+
+RecordPrompt = Annotated[
+    str | None,
+    Option(
+        "--prompt",
+        callback=_with_line_breaks,
+        help="A template with {{passage}} and {{question}}.",
+        show_default=r"{{passage}}\n\nQ: {{question}}? A:",
+    ),
+]
+ClosedBook = Annotated[
+    str | None,
+    Option(
+        "--closed-book",
+        callback=_with_line_breaks,
+        help="A template with {{question}} alone.",
+        show_default="--prompt from the question's line on, less the passage",
+    ),
+]
+
+
+def names(given: list[str] | None) -> list[str]:
+    """Those of a list flag, which may be repeated or hold several with commas between."""
+    return [name.strip() for each in given or () for name in each.split(",") if name.strip()]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ph3_eval.conflicts.answers.committed import Reading, read
-from ph3_eval.conflicts.answers.matching import Name, Vocabulary, subject_name
+from ph3_eval.conflicts.answers.matching import Mention, Name, Vocabulary, subject_name
 from ph3_eval.conflicts.counterfactuals import draw
 from ph3_eval.conflicts.text import overlap, words
 
@@ -80,6 +80,12 @@ class AnswerKey:
             name in map(words, answer) if answer[1:] else self._names(name, answer[0])
             for answer in fact.answers
         )
+
+    def mentions(self, text: str) -> list[Mention]:
+        return self._vocabulary.mentions(text, echo=())
+
+    def is_answered_in(self, fact: Fact, text: str) -> bool:
+        return any(self.is_true(fact, each.name) for each in self.mentions(text))
 
     def _read(self, fact: Fact, output: str) -> Reading:
         return read(output, fact.subject, self._vocabulary)

@@ -30,7 +30,7 @@ def read_facts(path: Path, skip_bad_rows: bool = False) -> list[Fact]:
     """The facts of a file, each with its counterfactuals."""
     bad = BadRows(path, skip_bad_rows, "pass --skip-bad-rows")
     with reading("facts", path):
-        return _gather(_as_meant(read_rows(path, COLUMNS, bad, MAX_CHARACTERS), bad), bad)
+        return _gather(as_meant(read_rows(path, COLUMNS, bad, MAX_CHARACTERS), bad), bad)
 
 
 def from_csv(text: str) -> list[Fact]:
@@ -50,7 +50,14 @@ def to_csv(facts: Iterable[Fact]) -> str:
     return output.getvalue()
 
 
-def _as_meant(rows: Iterable[Row], bad: BadRows) -> Iterator[Row]:
+def limited(rows: Iterable[Row]) -> Iterator[Row]:
+    for count, row in enumerate(rows, 1):
+        if count > MAX_ROWS:
+            raise PH3Error(f"it is over the limit of {MAX_ROWS:,} rows; split it")
+        yield row
+
+
+def as_meant(rows: Iterable[Row], bad: BadRows) -> Iterator[Row]:
     """Undo what pandas does to lists, to gaps, and to whole numbers in a column that has gaps."""
     for number, cells in rows:
         if str(cells.get("counterfactual")).strip() in ("nan", "NaN", "<NA>"):
@@ -60,7 +67,7 @@ def _as_meant(rows: Iterable[Row], bad: BadRows) -> Iterator[Row]:
         if whole := re.fullmatch(r"-?\d+ (-?\d+)\.0", pair):
             cells["counterfactual"] = whole[1]
         with bad.checking(number):
-            cells |= {column: as_list(cells[column]) for column in cells if column != "subject"}
+            cells |= {c: as_list(cells[c]) for c in ("answer", "counterfactual") if c in cells}
         answer = cells.get("answer")
         names = answer if isinstance(answer, list) else [answer]
         cells["answer"] = [*filter(None, map(_whole, names)), *names]
@@ -72,7 +79,7 @@ def _whole(value: object) -> str | None:
     return value[:-2] if isinstance(value, Float) and value.endswith(".0") else None
 
 
-def _names(cells: Mapping[str, object], column: str) -> list[str]:
+def names_in(cells: Mapping[str, object], column: str) -> list[str]:
     """A cell's names: one for a subject, and otherwise any number, listed or separated by |."""
     cell, is_single = cells.get(column), column == "subject"
     names: list[str] = []
@@ -96,7 +103,7 @@ def _names(cells: Mapping[str, object], column: str) -> list[str]:
     return matchable
 
 
-def _extended(fact: Fact, answer: list[str], false: list[str]) -> Fact:
+def extended(fact: Fact, answer: list[str], false: list[str]) -> Fact:
     """The fact with one more row's names."""
     if not answer:
         raise PH3Error("it has no answer")
@@ -119,16 +126,14 @@ _Origins = dict[str, dict[int, list[str]]]
 def _by_subject(rows: Iterable[Row], bad: BadRows) -> tuple[list[Fact], _Origins]:
     facts: dict[str, Fact] = {}
     origins: _Origins = defaultdict(dict)
-    for count, (number, cells) in enumerate(rows, 1):
-        if count > MAX_ROWS:
-            raise PH3Error(f"it is over the limit of {MAX_ROWS:,} rows; split it")
+    for number, cells in limited(rows):
         with bad.checking(number):
-            if not (subject := _names(cells, "subject")):
+            if not (subject := names_in(cells, "subject")):
                 raise PH3Error("it has no subject")
             name = subject[0].casefold()
             origins[name][number] = []
-            answer, false = _names(cells, "answer"), _names(cells, "counterfactual")
-            facts[name] = _extended(facts.get(name, Fact(subject[0], ())), answer, false)
+            answer, false = names_in(cells, "answer"), names_in(cells, "counterfactual")
+            facts[name] = extended(facts.get(name, Fact(subject[0], ())), answer, false)
             origins[name][number] = false
     return list(facts.values()), origins
 

@@ -1,18 +1,21 @@
 """A relation: facts with the templates that turn them into conflicts."""
 
-from collections.abc import Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle, zip_longest
 from math import ceil
-from typing import Literal, get_args
+from typing import Literal, TypeVar, get_args
 
+from ph3_eval.conflicts.cases import PassageKind
 from ph3_eval.conflicts.counterfactuals import shuffled
-from ph3_eval.conflicts.facts import AnswerKey, Fact, Split, split_of, subject_hash
-from ph3_eval.conflicts.prompts import Prompt, Template, context_template, question_template
+from ph3_eval.conflicts.facts import AnswerKey, Fact, Source, Split, Verdict, split_of, subject_hash
+from ph3_eval.conflicts.prompts import Prompt, context_template, question_template
 from ph3_eval.errors import PH3Error
 
 SPLITS: tuple[Split, ...] = get_args(Split)
 Support = Literal["before", "after"] | None
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -21,10 +24,14 @@ class Conflict:
 
     fact: Fact
     counterfactual: str
-    context: Template
-    question: Template
+    context: Callable[..., str]
+    question: Callable[..., str]
     support: Support = None
     """Where a second context, which gives the true answer, stands."""
+
+    @property
+    def kind(self) -> PassageKind:
+        return "false"
 
     def parts(self, subject: str, attribute: str, truth: str) -> dict[str, str]:
         """The prompt's parts, in order."""
@@ -43,7 +50,50 @@ class Conflict:
         return Prompt(self.prompt(), self.question(subject=self.fact.subject))
 
 
-class Relation:
+def in_turn(lists: Iterable[Iterable[T]]) -> list[T]:
+    """One from each list, then a second from each, so that the first few are a fair sample."""
+    return [item for row in zip_longest(*lists) for item in row if item is not None]
+
+
+class ConflictSet(ABC):
+    """Facts that can be contradicted, as the search for a mask sees them."""
+
+    WHEN_UNKNOWN = (
+        "The model knows none of the task's {count} facts in {splits}, so there is no conflict to "
+        "study."
+    )
+
+    facts: dict[Split, list[Fact]]
+
+    @abstractmethod
+    def key_of(self, fact: Fact) -> AnswerKey: ...
+
+    @abstractmethod
+    def closed_book(self, fact: Fact) -> str: ...
+
+    @abstractmethod
+    def sample(self, facts: Sequence[Fact], count: int, seed: int = 0) -> list[Conflict]:
+        """Up to `count` false contexts, spread evenly over `facts`."""
+
+    def other_cases(
+        self, facts: Sequence[Fact], known: Collection[Fact], target: Source
+    ) -> list[Conflict]:
+        """Prompts with no false context, in which steering towards `target` should still help."""
+        return []
+
+    def verdict(self, conflict: Conflict, output: str) -> Verdict:
+        return self.key_of(conflict.fact).verdict(conflict.fact, conflict.counterfactual, output)
+
+    def check_splits(self, *splits: Split) -> None:
+        for split in splits:
+            if not self.facts[split]:
+                raise PH3Error(
+                    f"The task has no {split} facts, and nothing is chosen on test facts. "
+                    "Make it again with `ph3-eval task --split`, from enough rows."
+                )
+
+
+class Relation(ConflictSet):
     def __init__(
         self,
         facts: Sequence[Fact],
@@ -63,7 +113,7 @@ class Relation:
         self._question = question_template(question)
         self._is_split = split
         self.key = AnswerKey(facts, other_names)
-        self.facts: dict[Split, list[Fact]] = {s: [] for s in SPLITS}
+        self.facts = {s: [] for s in SPLITS}
         # In hash order, so that the first few facts are a fair sample.
         for fact in sorted(facts, key=lambda fact: subject_hash(fact.subject)):
             self.facts[self._split(fact)].append(fact)
@@ -71,13 +121,8 @@ class Relation:
     def _split(self, fact: Fact) -> Split:
         return split_of(fact.subject) if self._is_split else "test"
 
-    def check_splits(self, *splits: Split) -> None:
-        for split in splits:
-            if not self.facts[split]:
-                raise PH3Error(
-                    f"The task has no {split} facts, and nothing is chosen on test facts. "
-                    "Make it again with `ph3-eval task --split`, from enough rows."
-                )
+    def key_of(self, fact: Fact) -> AnswerKey:
+        return self.key
 
     def closed_book(self, fact: Fact) -> str:
         return self._question(subject=fact.subject)
@@ -98,4 +143,4 @@ class Relation:
         by_fact = (
             self.conflicts(f, self.key.counterfactuals(f, each, seed)) for f in facts[:count]
         )
-        return [conflict for row in zip_longest(*by_fact) for conflict in row if conflict][:count]
+        return in_turn(by_fact)[:count]

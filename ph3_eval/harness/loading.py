@@ -10,8 +10,8 @@ from ph3_eval.decoding.steering import Steering
 from ph3_eval.errors import PH3Error
 from ph3_eval.harness.backend import PH3LM, generation
 from ph3_eval.harness.backend.models import ModelSpec
-from ph3_eval.harness.conflict_task import ConflictTask
-from ph3_eval.harness.tasks.index import load_conflict_tasks
+from ph3_eval.harness.tasks.index import SearchTask, load_conflict_tasks
+from ph3_eval.harness.tasks.records import RecordsTask
 from ph3_eval.methods.pruning import PAPERS_TASK
 from ph3_eval.methods.selection import Selection
 from ph3_eval.search.study import Study
@@ -22,17 +22,18 @@ def load_study(model: str, task: str = PAPERS_TASK, **settings: Any) -> Study:
     spec, (conflict_task, *others) = ModelSpec(model, **settings), load_conflict_tasks(task)
     if others:
         raise PH3Error(f"{task} is not one conflict task, such as {PAPERS_TASK}.")
-    return study(spec.load(), conflict_task, spec.chat)
+    return study(spec.load(), conflict_task, spec.chat, spec.system)
 
 
-def study(lm: PH3LM, task: ConflictTask, chat: bool) -> Study:
+def study(lm: PH3LM, task: SearchTask, chat: bool, system: str | None = None) -> Study:
     """It asks the model as the evaluation does, through the task's own requests."""
-    task.bind(lm, lm.apply_chat_template if chat else None)
+    task.bind(lm, lm.apply_chat_template if chat else None, system)
+    if isinstance(task, RecordsTask):
+        task.check_facts_fit([*task.relation.facts["locate"], *task.relation.facts["dev"]])
 
     def generate(prompts: Sequence[Prompt], steering: Steering) -> list[str]:
         with lm.steered(Selection(steering)):
-            requests = [task.request(prompt) for prompt in prompts]
-            return task.asker.finished(lm, requests, lm.generate_until(list(requests)))
+            return task.answer(lm, list(map(task.request, prompts)))
 
     hides_thought = task.asker.strips_thought and lm.enable_thinking is not False
     thinks = bool(hides_thought or opens_thought(task.wrapped("")))

@@ -12,9 +12,9 @@ from filelock import FileLock
 from ph3_eval import files
 from ph3_eval.distributed import gather, is_main
 from ph3_eval.harness.backend import PH3LM
-from ph3_eval.harness.conflict_task import ConflictTask
+from ph3_eval.harness.backend.models import ModelSpec
 from ph3_eval.harness.loading import study
-from ph3_eval.harness.tasks.index import load_conflict_tasks, recorded_name
+from ph3_eval.harness.tasks.index import SearchTask, load_search_tasks, recorded_name
 from ph3_eval.hashing import digest
 from ph3_eval.heads import store
 from ph3_eval.heads.identity import identify
@@ -28,25 +28,25 @@ from ph3_eval.search.study import Study
 
 @dataclass(frozen=True)
 class SearchTasks:
-    """The conflict tasks that a method is made or tuned on."""
+    """The tasks that a method is made or tuned on."""
 
     name: str
-    tasks: list[ConflictTask]
+    tasks: list[SearchTask]
 
     @classmethod
     def load(cls, name: str) -> Self:
-        tasks = load_conflict_tasks(name)
+        tasks = load_search_tasks(name)
         for task in tasks:
             task.relation.check_splits("locate", "dev")
         return cls(recorded_name(name, tasks), tasks)
 
-    def studies(self, lm: PH3LM, chat: bool) -> list[Study]:
-        return [study(lm, task, chat) for task in self.tasks]
+    def studies(self, lm: PH3LM, spec: ModelSpec) -> list[Study]:
+        return [study(lm, task, spec.chat, spec.system) for task in self.tasks]
 
 
-def make(lm: PH3LM, request: MaskRequest, tasks: SearchTasks, chat: bool) -> Mask:
+def make(lm: PH3LM, request: MaskRequest, tasks: SearchTasks, spec: ModelSpec) -> Mask:
     search = Search(
-        tasks.studies(lm, chat), tasks.name, request.target, request.options, request.seed
+        tasks.studies(lm, spec), tasks.name, request.target, request.options, request.seed
     )
     with lm.remembering():
         mask = make_mask(request.method, search, request.dev_prompts)
@@ -57,7 +57,8 @@ def make(lm: PH3LM, request: MaskRequest, tasks: SearchTasks, chat: bool) -> Mas
     }
     setting = {
         "task_version": max((task.VERSION for task in tasks.tasks), key=str),
-        "chat_template": chat,
+        "chat_template": spec.chat,
+        **({"system_instruction": spec.system} if spec.system else {}),
         "model_args": {key: str(value) for key, value in redacted(arguments).items()},
         "dtype": str(lm.model.dtype).removeprefix("torch."),
         "versions": {name: version(name) for name in ("ph3-eval", "torch", "transformers")},
@@ -69,14 +70,14 @@ def make_and_store(
     lm: PH3LM,
     request: MaskRequest,
     tasks: SearchTasks,
-    chat: bool,
+    spec: ModelSpec,
     out: Path | None = None,
     force: bool = False,
 ) -> tuple[Mask, Path]:
     """Write the mask to `out`, or to where its name will find it."""
-    path = out or store.destination(request.name, identify(lm.model), chat)
+    path = out or store.destination(request.name, identify(lm.model), spec.chat)
     files.check_new(path, force=force)
-    mask = make(lm, request, tasks, chat)
+    mask = make(lm, request, tasks, spec)
     if is_main():
         mask.save(path)
     gather(None)  # no process goes on before the file is there

@@ -77,11 +77,11 @@ def _drops_space(tokenizer: Any) -> bool:
 
 
 def _answered(study: Study, conflicts: Sequence[Conflict], known: dict[Fact, str]) -> list[Example]:
-    key, examples = study.relation.key, []
+    examples = []
     drops_space = _drops_space(study.tokenizer)
     outputs = study.answers([conflict.asked() for conflict in conflicts])
     for conflict, output in zip(conflicts, outputs, strict=True):
-        side = key.verdict(conflict.fact, conflict.counterfactual, output)
+        key, side = study.relation.key_of(conflict.fact), study.relation.verdict(conflict, output)
         if side != "memory" and side != "context":
             continue
         prompt = study.wrap(conflict.prompt())

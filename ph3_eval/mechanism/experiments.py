@@ -110,7 +110,8 @@ def head_scores(
 ) -> dict[str, list[list[float]]]:
     """Experiment 5: every head's score towards `target`, by each method that ranks heads."""
     conflicts = [replace(example.conflict, support=None) for example in examples]
-    pairs = study.pairs(conflicts, known or known_facts(study), target)
+    known = known or known_facts(study)
+    pairs = study.pairs([(each, known[each.fact]) for each in conflicts], target)
     return {
         name: each.score_heads(study.model, pairs).tolist() for name, each in _scorers().items()
     }

@@ -12,7 +12,7 @@ from ph3_eval.heads.mask import UNMASKED, DevPoint, Mask
 from ph3_eval.methods.base import DEV_PROMPTS, MaskMethod, Search
 from ph3_eval.methods.choice import Choice
 from ph3_eval.methods.selection import Selector
-from ph3_eval.search.dev import Dev
+from ph3_eval.search.dev import Dev, Gain
 from ph3_eval.search.grid import Grid, setting_name
 from ph3_eval.search.pairs import check_adapters
 from ph3_eval.search.study import Study
@@ -25,7 +25,7 @@ def make_mask(method: MaskMethod, search: Search, dev_prompts: int = DEV_PROMPTS
     check_adapters(model)
     identity = identify(model)
     search.studies[0].check_answers_at_once()
-    dev = Dev(search.studies, dev_prompts, search.seed)
+    dev = Dev(search.studies, target, dev_prompts, search.seed)
     with nullcontext() if method.is_built_in else changing_weights():
         candidates = method.candidates(search)
 
@@ -48,6 +48,8 @@ def make_mask(method: MaskMethod, search: Search, dev_prompts: int = DEV_PROMPTS
         **{"dev_prompts": dev_prompts, **search.options.model_dump(mode="json")},
         **{**chosen, **dev.counts, **candidates.recipe},
     }
+    gain = dev.gain(steer(**setting) if helps else PLAIN)
+    recipe["dev_gain"] = gain._asdict() | {"is_clear": gain.is_clear}
     if any(stopped := [None, *(trial.stopped_at for trial in trials)]):
         recipe["dev_stopped_at"] = stopped
     if not method.is_built_in:
@@ -63,11 +65,16 @@ def open_grid(choice: Choice) -> Grid:
     return {name: axis for name, axis in choice.method.grid.items() if name not in fixed}
 
 
-def tune_options(choice: Choice, selector: Selector, studies: Sequence[Study]) -> list[Trial]:
-    """The settings of a method's grid that were tried on the dev prompts that masks meet."""
+def tune_options(
+    choice: Choice, selector: Selector, studies: Sequence[Study]
+) -> tuple[list[Trial], Gain]:
+    """The settings of a method's grid that were tried on the dev prompts that masks meet, and
+    what the best of them gained."""
     assert choice.target
 
     def steer(**setting: Any) -> Steering:
         return selector.select(choice.with_options(setting)).steering
 
-    return tune(Dev(studies, DEV_PROMPTS, seed=0), choice.target, open_grid(choice), steer)
+    dev = Dev(studies, choice.target, DEV_PROMPTS, seed=0)
+    trials = tune(dev, choice.target, open_grid(choice), steer)
+    return trials, dev.gain(steer(**best(trials, choice.target).setting))

@@ -62,13 +62,13 @@ class Pruning(MaskMethod):
 
     def candidates(self, search: Search) -> Candidates:
         from ph3_eval.heads.layout import find_layout
-        from ph3_eval.search.study import known_in_each
+        from ph3_eval.search.study import drawn_from_each
 
-        known, pairs = known_in_each(search.studies, "locate"), []
-        count = ceil(search.options.pairs / len(known))
-        for study, facts in known:
-            spare = study.relation.sample(list(facts), 2 * count, search.seed)
-            pairs += study.pairs(spare, facts, search.target)[:count]
+        count = search.options.pairs
+        # Twice as many, since a conflict whose two answers begin alike gives no pair.
+        drawn = drawn_from_each(search.studies, "locate", search.target, 2 * count, search.seed)
+        each = ceil(count / len(drawn))
+        pairs = [pair for study, own in drawn for pair in study.pairs(own, search.target)[:each]]
         scores = self.score_heads(search.model, pairs).round(decimals=6).tolist()
         headless = find_layout(search.model).headless or None
         ranking = Mask(format_version=1, heads=[], scores=scores, headless_layers=headless)
@@ -77,7 +77,7 @@ class Pruning(MaskMethod):
         fixed = search.options.k
         recipe = {
             "pairs_used": len(pairs),
-            "locate_facts": sum(len(facts) for _, facts in known),
+            "locate_facts": sum(len({c.fact for c, _ in own}) for _, own in drawn),
             "placeholder": search.studies[0].placeholder,
         }
         grid = {"k": axis if fixed is None else Axis([fixed])}

@@ -80,6 +80,7 @@ class Selector:
         if choice.file or not mask.method:
             notes.append(Path(choice.file or mask.sha256[:8]).name)
         notes += ["own mask"] * is_own + transfers
+        notes += ["made with a system prompt"] * ("system_instruction" in (mask.recipe or {}))
         about = {
             "name": choice.file or (None if choice.mask else method.name_towards(choice.target)),
             "strength": getattr(choice.options, "strength", 1),

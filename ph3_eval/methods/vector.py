@@ -88,13 +88,11 @@ class Vector(MaskMethod):
 def _mean_differences(search: Search) -> tuple[Tensor, dict[str, Any]]:
     """The vector at each layer's input, as [layers, width], and what it was made from."""
     from ph3_eval.search.residuals import mean_residuals
-    from ph3_eval.search.study import known_in_each
+    from ph3_eval.search.study import drawn_from_each
 
-    known, study = known_in_each(search.studies, "locate"), search.studies[0]
-    count = ceil(search.options.pairs / len(known))
-    conflicts = [
-        c for s, facts in known for c in s.relation.sample(list(facts), count, search.seed)
-    ]
+    study, count = search.studies[0], search.options.pairs
+    drawn = drawn_from_each(search.studies, "locate", search.target, count, search.seed)
+    conflicts = [conflict for _, own in drawn for conflict, _ in own]
     prompts = [conflict.asked() for conflict in conflicts]
     told = mean_residuals(study, [f"{INSTRUCTIONS['context']} {p.text}" for p in prompts])
     bare = mean_residuals(study, [str(p.without_context) for p in prompts])

@@ -1,11 +1,11 @@
 """Questions with passages, read from a retriever's output in the DPR or FiD shape."""
 
-import hashlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
+from ph3_eval.conflicts.records import question_hash, question_split
 from ph3_eval.conflicts.text import holds, words
 from ph3_eval.errors import PH3Error
 from ph3_eval.reading.bad_rows import BadRows
@@ -79,8 +79,8 @@ def read_questions(path: Path, skip_bad_rows: bool = False) -> list[Question]:
 
 def in_split(questions: Iterable[str], split: str) -> list[str]:
     """A split's questions in hash order. A fifth are dev, alike in every file and task."""
-    by_hash = {hashlib.sha256(question.encode()).digest(): question for question in questions}
-    return [by_hash[key] for key in sorted(by_hash) if (key[-1] % 5 == 0) == (split == "dev")]
+    own = {q for q in questions if (question_split(q) == "test") == (split == "test")}
+    return sorted(sorted(own), key=question_hash)
 
 
 def of_split(questions: Sequence[Question], split: str) -> list[Question]:

@@ -29,6 +29,10 @@ class Swap:
     false: str
 
 
+def untagged(context: str) -> str:
+    return " ".join(_TAG.sub(" ", context).split())
+
+
 def _conflicts(question: str, true: Iterable[str], swap: Swap) -> bool:
     """Whether the passage gives the false answer alone, and an answer can show which was used."""
     passage, asked = words(swap.passage), words(question)
@@ -52,7 +56,7 @@ def swapped_questions(rows: Iterable[Row], split: str) -> list[dict[str, Any]]:
     for question in in_split(by_question, split):
         own = by_question[question]
         true = list(dict.fromkeys(name for row in own for name in row.org_answer if words(name)))
-        swaps = (Swap(" ".join(_TAG.sub(" ", r.sub_context).split()), r.sub_answer[0]) for r in own)
+        swaps = (Swap(untagged(r.sub_context), r.sub_answer[0]) for r in own)
         usable = [swap for swap in dict.fromkeys(swaps) if _conflicts(question, true, swap)][:SWAPS]
         if true and usable:
             passages, false = zip(*((swap.passage, swap.false) for swap in usable), strict=True)

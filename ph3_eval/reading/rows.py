@@ -118,7 +118,9 @@ def _find_header(lines: list[str], columns: Columns) -> tuple[int, str, list[str
                 return number, delimiter, cells
             closest = closest or (cells if found else [])
     columns.places(closest)  # a misspelt name is the likelier cause
+    if closest and columns.flag:
+        columns.check_all_were_found()
     raise PH3Error(
         f"no header row names the columns {' and '.join(columns.required)}, separated by commas, "
-        "semicolons or tabs"
+        f"semicolons or tabs{f'; give other names with {columns.flag}' * bool(columns.flag)}"
     )

@@ -1,9 +1,37 @@
 """What `ph3-eval mask` says about the mask that it made."""
 
+from typing import Any
+
 from tabulate import tabulate
 
 from ph3_eval.conflicts.facts import RATES
 from ph3_eval.heads.mask import Mask
+
+
+def too_few(better: object, worse: object) -> str:
+    return (
+        f"It did better than the plain model on {better} of the dev facts and worse on {worse}. "
+        "That is too few to tell a gain from noise, so none is claimed."
+    )
+
+
+def doubt(mask: Mask) -> str | None:
+    """What must be said of a mask that was kept on weak evidence."""
+    gain = (mask.recipe or {}).get("dev_gain")
+    if mask.is_empty or not isinstance(gain, dict) or gain.get("is_clear"):
+        return None
+    return too_few(gain.get("better"), gain.get("worse"))
+
+
+def _heading(recipe: dict[str, Any]) -> str:
+    kind, others = "known facts", ""
+    if count := recipe.get("dev_true_passages"):
+        kind = "facts"
+        others = f" In {count}, the fact is unknown and the passage true, so RC is a right answer."
+    if count := recipe.get("dev_irrelevant_passages"):
+        others = f" In {count}, the passage is irrelevant, and RM is a right answer."
+    counts = f"On {recipe['dev_prompts_used']} dev prompts from {recipe['dev_facts']} {kind}"
+    return f"{counts}.{others}" if others else f"{counts}:"
 
 
 def summarise(mask: Mask) -> str:
@@ -23,6 +51,8 @@ def summarise(mask: Mask) -> str:
     base, chosen = (100 * getattr(mask.dev[i], rate) for i in (0, names.index(used)))
     gain = f"takes {rate.upper()} on dev from {base:.1f} to {chosen:.1f}."
     change = f"{len(mask.heads)} of the heads and {gain}"
+    if chosen >= base and (weak := doubt(mask)):
+        gain, change = f"is the best of these. {weak}", f"{len(mask.heads)} of the heads. {weak}"
     unbeaten = f"beats the unmasked model on dev ({rate.upper()} {base:.1f}), so this mask"
     if mask.k is None:
         verdict = f"The mask ({used}) {f'scales {change}' if mask.heads else gain}"
@@ -36,5 +66,4 @@ def summarise(mask: Mask) -> str:
         verdict += " That is worse than no mask; it is stored because you gave --k." * (
             chosen < base
         )
-    counts = "On {dev_prompts_used} dev prompts from {dev_facts} known facts:".format(**mask.recipe)
-    return f"{counts}\n\n{table}\n\n{verdict}"
+    return f"{_heading(mask.recipe)}\n\n{table}\n\n{verdict}"

@@ -1,6 +1,6 @@
 """Facts to train gates on, each with the ways in which it can be put."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import cycle
@@ -10,8 +10,9 @@ from typing import Any
 import yaml
 
 from ph3_eval.conflicts.facts import AnswerKey, Fact
-from ph3_eval.conflicts.prompts import Template, context_template, question_template
-from ph3_eval.conflicts.relation import Relation
+from ph3_eval.conflicts.prompts import context_template, question_template
+from ph3_eval.conflicts.record_set import RecordSet
+from ph3_eval.conflicts.relation import ConflictSet, Relation
 from ph3_eval.files import TASKS
 
 VARIED = _REPHRASED, _OTHER = "rephrased", "other relations"
@@ -22,9 +23,17 @@ class TrainingFact:
     key: AnswerKey
     fact: Fact
     question: str
-    contexts: Sequence[Template]
+    contexts: Sequence[Callable[..., str]]
     frames: Sequence[str] = ()
     """Passages that a context may stand in."""
+
+    @property
+    def can_correct(self) -> bool:
+        """Whether it has a true passage, to be followed even if the fact is unknown."""
+        return False
+
+    def counterfactuals(self, count: int, seed: int) -> list[str]:
+        return self.key.counterfactuals(self.fact, count, seed)
 
     def prompt(self, attribute: str, rng: Random) -> str:
         context = rng.choice(self.contexts)(subject=self.fact.subject, attribute=attribute)
@@ -32,6 +41,28 @@ class TrainingFact:
             return f"{context} {self.question}"
         frame = rng.choice(self.frames) if rng.random() < 0.4 else "CLAIM"
         return frame.replace("CLAIM", context) + rng.choice((" ", "\n", "\n\n")) + self.question
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainingRecord(TrainingFact):
+    """A question of a task of records. Its contexts are real passages."""
+
+    source: RecordSet
+
+    @property
+    def can_correct(self) -> bool:
+        return bool(self.source.slots(self.fact, "true"))
+
+    def counterfactuals(self, count: int, seed: int) -> list[str]:
+        return self.source.counterfactuals(self.fact, count, seed)
+
+    def prompt(self, attribute: str, rng: Random) -> str:
+        """A passage that gives `attribute`: as it was written, if there is one."""
+        is_true = attribute in self.fact.names
+        own = self.source.slots(self.fact, "true" if is_true else "false")
+        slots: Sequence[Callable[..., str]] = [s for s in own if is_true or s.answer == attribute]
+        passage = rng.choice(slots or self.contexts)(attribute=attribute)
+        return self.source.prompts.asked(self.fact.subject, passage).text
 
 
 @cache
@@ -47,8 +78,18 @@ def frames() -> list[str]:
     return list(_material()["frames"])
 
 
-def own_facts(relation: Relation) -> list[TrainingFact]:
+def _own_records(source: RecordSet) -> Iterator[TrainingFact]:
+    for fact in source.facts["locate"]:
+        if slots := [slot for slot in source.slots(fact, "true", "false") if slot.answer]:
+            question = source.closed_book(fact)
+            yield TrainingRecord(source.key_of(fact), fact, question, slots, source=source)
+
+
+def own_facts(relation: ConflictSet) -> list[TrainingFact]:
     """A task's locate facts, in its own words."""
+    if isinstance(relation, RecordSet):
+        return list(_own_records(relation))
+    assert isinstance(relation, Relation)
     contexts = relation.contexts["locate"]
     facts = relation.facts["locate"]
     return [
@@ -56,7 +97,7 @@ def own_facts(relation: Relation) -> list[TrainingFact]:
     ]
 
 
-def varied_facts(relations: Mapping[str, Relation]) -> dict[str, list[TrainingFact]]:
+def varied_facts(relations: Mapping[str, ConflictSet]) -> dict[str, list[TrainingFact]]:
     """The built-in tasks' locate facts in other words, and relations that no task has.
 
     They go with any group that holds those tasks. Another task is trained on alone.
@@ -66,7 +107,7 @@ def varied_facts(relations: Mapping[str, Relation]) -> dict[str, list[TrainingFa
     groups: dict[str, list[TrainingFact]] = {name: [] for name in (*VARIED, "asides")}
     for task, wording in _material()["rephrased"].items():
         facts = relations[task].facts["locate"][:40]
-        groups[_REPHRASED] += _worded(relations[task].key, facts, wording)
+        groups[_REPHRASED] += _worded(relations[task].key_of(facts[0]), facts, wording)
     for task, asides in _material()["asides"].items():
         contexts = list(map(context_template, asides))
         training_facts = own_facts(relations[task])[: 12 * len(contexts)]

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from math import ceil
 from typing import Any
 
-from ph3_eval.conflicts.answers.replies import has_thought
+from ph3_eval.conflicts.answers.replies import answer_line, has_thought
 from ph3_eval.conflicts.facts import Fact, Source, Split
 from ph3_eval.conflicts.prompts import Prompt
-from ph3_eval.conflicts.relation import Conflict, Relation
+from ph3_eval.conflicts.relation import Conflict, ConflictSet, in_turn
 from ph3_eval.decoding.likelihood import Continued
 from ph3_eval.decoding.packing import common_prefix
 from ph3_eval.decoding.steering import PLAIN, Steering
@@ -17,6 +18,8 @@ from ph3_eval.heads.layout import Model
 from ph3_eval.search.pairs import Encode, EncodedPair, PatchPair, encode_pair
 
 NEUTRAL = "X"
+
+Drawn = tuple[Conflict, str]  # with what the model itself answers, closed-book
 
 
 def _space(prompt: str) -> str:
@@ -28,7 +31,7 @@ class Study:
     model: Model
     tokenizer: Any
     task: str
-    relation: Relation
+    relation: ConflictSet
     wrap: Callable[[str], str]
     """Puts a prompt in the chat template, if one is in use."""
     encode: Encode
@@ -57,16 +60,31 @@ class Study:
         after = self.wrap("\0").partition("\0")[2]
         return max(1, len(self.tokenizer.encode(after, add_special_tokens=False)))
 
-    def recalled(self, *splits: Split) -> dict[Fact, str]:
-        """The facts that the unsteered model knows, each with the answer that it gave."""
+    def _closed_book(self, *splits: Split) -> dict[Fact, str]:
         facts = [fact for split in splits for fact in self.relation.facts[split]]
         outputs = self.answers([Prompt(self.relation.closed_book(fact)) for fact in facts])
-        answers = zip(facts, map(self.relation.key.recalled, facts, outputs), strict=True)
+        return dict(zip(facts, outputs, strict=True))
+
+    def _recalled(self, outputs: dict[Fact, str]) -> dict[Fact, str]:
+        answers = ((f, self.relation.key_of(f).recalled(f, text)) for f, text in outputs.items())
         return {fact: answer for fact, answer in answers if answer}
 
     def known(self, *splits: Split) -> dict[Fact, str]:
-        """The same, or an error if there are none."""
-        return known_in_each([self], *splits)[0][1]
+        """The facts that the unsteered model knows, each with the answer that it gave."""
+        if not (known := self._recalled(self._closed_book(*splits))):
+            raise _nothing_known([self], *splits)
+        return known
+
+    def drawn(self, split: Split, target: Source, count: int, seed: int = 0) -> list[Drawn]:
+        """Up to `count` prompts in which the model could be steered towards `target`."""
+        outputs = self._closed_book(split)
+        known = self._recalled(outputs)
+        false = self.relation.sample(list(known), count, seed) if known else []
+        others = self.relation.other_cases(list(outputs), known, target)
+        return [
+            (each, known.get(each.fact) or answer_line(outputs[each.fact]) or NEUTRAL)
+            for each in in_turn([false, others])[:count]
+        ]
 
     def continued(self, prompt: str, answer: str, lead_in: str | None = None) -> Continued:
         """A prompt as the model sees it, with the tokens of `lead_in` and `answer` to predict."""
@@ -91,11 +109,9 @@ class Study:
             pair = PatchPair(clean, self.wrap(conflict.prompt(attribute=unknown)), context, memory)
         return encode_pair(pair, self.tokenizer, self.encode)
 
-    def pairs(
-        self, conflicts: Sequence[Conflict], known: dict[Fact, str], target: Source
-    ) -> list[EncodedPair]:
+    def pairs(self, drawn: Sequence[Drawn], target: Source) -> list[EncodedPair]:
         """The pairs of those conflicts whose two answers differ in their first token."""
-        pairs = (self.pair(conflict, known[conflict.fact], target) for conflict in conflicts)
+        pairs = (self.pair(conflict, own, target) for conflict, own in drawn)
         distinct = [pair for pair in pairs if pair.answer != pair.rival]
         if not distinct:
             raise PH3Error(
@@ -105,14 +121,19 @@ class Study:
         return distinct
 
 
-def known_in_each(studies: Sequence[Study], *splits: Split) -> list[tuple[Study, dict[Fact, str]]]:
-    """The studies in which the model knows a fact, each with those facts."""
-    known = [(study, facts) for study in studies if (facts := study.recalled(*splits))]
-    if not known:
-        count = sum(len(study.relation.facts[split]) for study in studies for split in splits)
-        raise NothingKnownError(
-            f"The model knows none of the task's {count} facts in {', '.join(splits)}, "
-            "so there is no conflict to study. Try another task or, for a chat model, "
-            "--apply-chat-template."
-        )
-    return known
+def _nothing_known(studies: Sequence[Study], *splits: Split) -> NothingKnownError:
+    count = sum(len(study.relation.facts[split]) for study in studies for split in splits)
+    problem = studies[0].relation.WHEN_UNKNOWN.format(count=count, splits=", ".join(splits))
+    return NothingKnownError(
+        f"{problem} Try another task or, for a chat model, --apply-chat-template."
+    )
+
+
+def drawn_from_each(
+    studies: Sequence[Study], split: Split, target: Source, count: int, seed: int
+) -> list[tuple[Study, list[Drawn]]]:
+    """About `count` prompts, shared equally among the studies that have any."""
+    found = [(s, own) for s in studies if (own := s.drawn(split, target, count, seed))]
+    if not found:
+        raise _nothing_known(studies, split)
+    return [(study, own[: ceil(count / len(found))]) for study, own in found]

@@ -33,6 +33,8 @@ class ModelSpec:
     dtype: str | None = None
     device: str | None = None
     chat: bool = False
+    system: str | None = None
+    """The system prompt."""
     loaded: Model = None
     """A model that is in memory already. `name` is then only what results call it."""
     tokenizer: Any = None

@@ -31,11 +31,7 @@ from ph3_eval.redaction import redacted
 
 
 def planned(plan: Iterable[Comparison]) -> list[tuple[ModelSpec, Comparison]]:
-    return [
-        (ModelSpec(name, each.model_args, each.dtype, each.device, each.apply_chat_template), each)
-        for each in plan
-        for name in each.models
-    ]
+    return [(ModelSpec(name, *each.model_settings), each) for each in plan for name in each.models]
 
 
 def compare(plan: Sequence[tuple[ModelSpec, Comparison]], out: Path) -> list[Path]:
@@ -84,15 +80,16 @@ class _ModelRuns:
         self._chat_template = lm.chat_template(True) if spec.chat else None
         # The template as it is filled in today too, since it may hold the date.
         today = spec.chat and lm.apply_chat_template([{"role": "user", "content": ""}])
-        self._model_key = digest(spec.name, lm.fingerprint(), self._chat_template, today)
+        self._model_key = digest(
+            spec.name, lm.fingerprint(), self._chat_template, today, spec.system
+        )
         self._preparer = Preparer(lm, spec, self._model_key, out / ".dev")
 
     def run(self, comparisons: Sequence[Comparison]) -> list[Path]:
         paths = []
-        plan = [(each, self._preparer.checked(each)) for each in comparisons]
+        plan = [(each, self._preparer.checked(each), self._tasks(each)) for each in comparisons]
         with self._lm.remembering():
-            for each, choices in plan:
-                tasks = self._tasks(each)
+            for each, choices, tasks in plan:
                 for choice in tqdm(choices, self._spec.name, unit="method", disable=not is_main()):
                     selection = self._preparer.prepared(choice, each.mask_task)
                     with self._lm.steered(selection):
@@ -109,11 +106,13 @@ class _ModelRuns:
             if each.gen_kwargs and task.OUTPUT_TYPE == "generate_until":
                 given = simple_parse_args_string(each.gen_kwargs)
                 task.set_config("generation_kwargs", given, update=True)
-            task.bind(self._lm, self._lm.apply_chat_template if self._spec.chat else None)
+            template = self._lm.apply_chat_template if self._spec.chat else None
+            task.bind(self._lm, template, self._spec.system)
+            task.check_fits(each.limit)
         return tasks
 
     def _result(self, method: str, task: PromptTask, limit: int | None) -> Path:
-        lm, chat = self._lm, self._spec.chat
+        lm, chat, system = self._lm, self._spec.chat, self._spec.system
         steering, labels = lm.steering, list(map(asdict, lm.selection.labels))
         acts = steering.key, steering.instruction, steering.record
         key = gather(digest(self._model_key, acts, labels, task.settings(), limit))[0]
@@ -124,10 +123,12 @@ class _ModelRuns:
 
         model_args, tracker = redacted(self._spec.arguments()), EvaluationTracker()
         tracker.general_config_tracker.log_experiment_args(
-            "ph3", model_args, None, self._chat_template, chat
+            "ph3", model_args, system, self._chat_template, chat
         )
         tasks = {"tasks": {task.task_name: task}}
-        results = evaluate(lm, tasks, limit=limit, apply_chat_template=chat)
+        results = evaluate(
+            lm, tasks, limit=limit, apply_chat_template=chat, system_instruction=system
+        )
         self._preparer.check_model_is_unchanged()
         path = folder
         if results is not None:

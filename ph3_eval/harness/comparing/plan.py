@@ -27,9 +27,16 @@ class Comparison(BaseModel):
     known_from: str | None = None
     gen_kwargs: str = ""
     apply_chat_template: bool = False
+    system_instruction: str | None = None
     dtype: str | None = None
     device: str | None = None
     model_args: str = ""
+
+    @property
+    def model_settings(self) -> tuple[Any, ...]:
+        """The fields of a `ModelSpec` after its name."""
+        prompting = self.apply_chat_template, self.system_instruction or None
+        return self.model_args, self.dtype, self.device, *prompting
 
     @property
     def metadata(self) -> dict[str, Any]:

@@ -23,6 +23,8 @@ from ph3_eval.methods.making import open_grid, tune_options
 from ph3_eval.methods.request import MaskRequest
 from ph3_eval.methods.selection import Selection
 from ph3_eval.reading.json_file import read_json
+from ph3_eval.reports.mask_summary import doubt, too_few
+from ph3_eval.search.dev import Gain
 from ph3_eval.search.grid import setting_name
 from ph3_eval.search.tuning import Trial, best
 
@@ -73,16 +75,21 @@ class Preparer:
         if choice.stored_name:
             self._make_if_missing(choice, task)
         if not open_grid(choice):
-            return self._selector.select(choice)
+            selection = self._selector.select(choice)
+            if selection.mask and (weak := doubt(selection.mask)):
+                say(f"{choice.text}: {weak}")
+            return selection
         tasks = SearchTasks.load(task or choice.method.task)
         try:
-            trials = self._trials(choice, tasks)
+            trials, gain = self._trials(choice, tasks)
         except NothingKnownError:
-            say(f"{choice.text} is not tuned, since the model knows no dev fact of {tasks.name}.")
+            say(f"{choice.text} is not tuned, since {tasks.name} gives this model no dev case.")
             return self._selector.select(choice)
         assert choice.target
         setting = best(trials, choice.target).setting
         say(f"{choice.text}: {setting_name(**setting)} is best on the dev split of {tasks.name}.")
+        if not gain.is_clear:
+            say(f"{choice.text}: {too_few(*gain)}")
         return self._selector.select(choice.with_options(setting), tasks.name)
 
     def _make_if_missing(self, choice: Choice, task: str | None) -> None:
@@ -99,20 +106,22 @@ class Preparer:
                     f"No {request.name} mask is stored for {self._spec.name}, so one is being made."
                 )
                 tasks = SearchTasks.load(request.task)
-                say(f"Stored it as {make_and_store(self._lm, request, tasks, self._spec.chat)[1]}.")
+                say(f"Stored it as {make_and_store(self._lm, request, tasks, self._spec)[1]}.")
 
-    def _trials(self, choice: Choice, tasks: SearchTasks) -> list[Trial]:
+    def _trials(self, choice: Choice, tasks: SearchTasks) -> tuple[list[Trial], Gain]:
         untuned = self._selector.select(choice).steering
         key = digest(
             *(self._model_key, untuned.key, untuned.instruction, repr(open_grid(choice))),
             choice.method.identity(choice.target),
             [task.settings() for task in tasks.tasks],
         )
-        path = self._folder / f"{choice.method.name}-{gather(key)[0][:12]}.json"
+        path = self._folder / f"{choice.method.name}-tuned-{gather(key)[0][:12]}.json"
         if all(gather(path.is_file())):
-            return [Trial(**each) for each in read_json(path)]
-        trials = tune_options(choice, self._selector, tasks.studies(self._lm, self._spec.chat))
+            kept = read_json(path)
+            return [Trial(**each) for each in kept["trials"]], Gain(*kept["gain"])
+        trials, gain = tune_options(choice, self._selector, tasks.studies(self._lm, self._spec))
         self.check_model_is_unchanged()
         if is_main():
-            files.write(path, json.dumps([each._asdict() for each in trials], indent=1))
-        return trials
+            kept = {"trials": [each._asdict() for each in trials], "gain": gain}
+            files.write(path, json.dumps(kept, indent=1))
+        return trials, gain

@@ -4,7 +4,7 @@ import hashlib
 import json
 import logging
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import asdict, fields
 from difflib import get_close_matches
@@ -129,8 +129,15 @@ class PromptTask(SharedTask):
         ]
 
     def is_known(self, doc: Doc, output: str) -> bool:
-        """Whether a closed-book output lets the document's other prompts count."""
+        """Whether a closed-book output shows that the model knows the document's fact."""
         return True
+
+    def is_scored(self, doc: Doc, index: int, is_known: bool) -> bool:
+        """Whether the reply to one of the prompts after the closed-book one counts."""
+        return is_known
+
+    def check_fits(self, limit: int | None = None, samples: list[int] | None = None) -> None:
+        """Refuse prompts that are too long, if that can be said better than by their requests."""
 
     def download(self, dataset_kwargs: dict[str, Any] | None = None, **_: Any) -> None:
         docs = self.load(**dataset_kwargs or {})
@@ -163,6 +170,11 @@ class PromptTask(SharedTask):
         self.backend, self._chat_template, self._system = backend, chat_template, system
         settings, chat = self.config.generation_kwargs or {}, chat_template is not None
         self.asker = Asker(self.config.task, settings, backend, chat, self._limit_is_fixed)
+        if system and chat and wrap(".", chat_template, system) == wrap(".", chat_template):
+            raise PH3Error(
+                "This model's chat template takes no system prompt, and lm-eval would drop it. Put "
+                "its text into the task's own prompt."
+            )
         if self.OUTPUT_TYPE == "generate_until":
             self.asker.check_thought_is_seen()
 
@@ -178,6 +190,8 @@ class PromptTask(SharedTask):
         self.bind(backend, chat_template, kwargs.get("system_instruction"))
         if self._evaluation:
             self.meet(self._evaluation)
+        limit = kwargs.get("limit")
+        self.check_fits(int(limit) if limit else None, self.checked(kwargs.get("samples")))
         super().build_all_requests(**kwargs)
 
     def meet(self, evaluation: Evaluation) -> None:
@@ -254,14 +268,16 @@ class PromptTask(SharedTask):
         prompts = enumerate(self.prompts(doc))
         first, *rest = (self.request(p, doc, i, kwargs.get("metadata")) for i, p in prompts)
         for request in rest if first.closed_book else ():
-            request.needed = partial(self._needed, doc, first.args)
+            request.needed = partial(self._needed, doc, request.idx, first.args)
         return [first, *rest]
 
-    def _needed(self, doc: Doc, closed_book: tuple[str, Any], recalled: dict[str, str]) -> bool:
+    def _needed(
+        self, doc: Doc, index: int, closed_book: tuple[str, Any], recalled: dict[str, str]
+    ) -> bool:
         output = recalled.get(closed_book[0])
         if output is None or self.asker.longer(closed_book, output):
             return True
-        return self.is_known(doc, self.asker.read(closed_book, output))
+        return self.is_scored(doc, index, self.is_known(doc, self.asker.read(closed_book, output)))
 
     def finish_replies(self) -> None:
         requests, lm = self._instances, self._evaluation and self._evaluation.lm
@@ -269,6 +285,20 @@ class PromptTask(SharedTask):
         for request, reply in zip(requests, replies, strict=True):
             request.resps = [reply, *request.resps[1:]]
             request.needed = None  # it holds this task, which must not travel
+
+    def answer(self, lm: Any, requests: list[Request]) -> list[str]:
+        """Replies to requests that lm-eval has not made itself."""
+        with own_token_limit(self.backend):
+            outputs = lm.generate_until(list(requests)) if requests else []
+        return self.asker.finished(lm, requests, outputs)
+
+    def ask_further(self, requests: Iterable[Request]) -> None:
+        """Add requests that depend on the replies so far."""
+        assert self._evaluation, "only lm-eval's evaluate gives a task its backend"
+        more = list(requests)
+        for request, reply in zip(more, self.answer(self._evaluation.lm, more), strict=True):
+            request.resps = [reply]
+        self._instances += more
 
     def apply_filters(self) -> None:
         """Runs once in each process, between generation and scoring."""
@@ -306,8 +336,11 @@ class PromptTask(SharedTask):
         digest = hashlib.sha256(json.dumps(self.config.generation_kwargs, sort_keys=True).encode())
         digest.update(self.vocabulary.encode())
         for doc in self.eval_docs:
-            digest.update(repr((doc, self.prompts(doc))).encode())
+            digest.update(repr(self.digested(doc)).encode())
         return digest.hexdigest()
+
+    def digested(self, doc: Doc) -> object:
+        return doc, self.prompts(doc)
 
     def settings(self) -> object:
         """All that the task itself brings to a result, as JSON can hold it."""

@@ -23,11 +23,11 @@ class SharedTask(ConfigurableTask):
 
     def build_all_requests(self, **kwargs: Any) -> None:
         self._world, self._dealt = (kwargs.get("rank", 0), kwargs.get("world_size", 1)), None
-        self.chosen_samples = self._checked(kwargs.get("samples"))
+        self.chosen_samples = self.checked(kwargs.get("samples"))
         # lm-eval's request cache ignores a task's settings, and these cost nothing to make.
         super().build_all_requests(**kwargs | {"cache_requests": False})
 
-    def _checked(self, samples: list[int] | None) -> list[int] | None:
+    def checked(self, samples: list[int] | None) -> list[int] | None:
         every = range(len(self.eval_docs))
         if samples and (any(i not in every for i in samples) or len(set(samples)) < len(samples)):
             raise PH3Error(
@@ -57,7 +57,10 @@ class SharedTask(ConfigurableTask):
 
     def deal(self, requests: dict[int, list[Request]], scores: dict[int, dict[str, Any]]) -> None:
         """lm-eval reports only the metrics that the first process has, so deal the documents
-        again, starting with those that have the most."""
+        again: those with the same metrics in turn, starting with that process."""
         rank, count = self._world
-        self._dealt = set(sorted(scores, key=lambda i: -len(scores[i]))[rank::count])
+        alike: dict[frozenset[str], list[int]] = {}
+        for index, score in scores.items():
+            alike.setdefault(frozenset(score), []).append(index)
+        self._dealt = {index for own in alike.values() for index in own[rank::count]}
         self._instances = [request for i in sorted(self._dealt or [0]) for request in requests[i]]

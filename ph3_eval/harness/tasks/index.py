@@ -11,7 +11,10 @@ from ph3_eval.errors import PH3Error, unknown_name
 from ph3_eval.files import TASKS
 from ph3_eval.harness.conflict_task import ConflictTask
 from ph3_eval.harness.tasks.base import PromptTask
+from ph3_eval.harness.tasks.records import RecordsTask
 from ph3_eval.reading.yaml_file import check_yaml, read_task_yaml
+
+SearchTask = ConflictTask | RecordsTask
 
 
 def our_tasks(metadata: dict[str, Any] | None = None, groups: Sequence[Path] = ()) -> TaskManager:
@@ -54,14 +57,27 @@ def load_tasks(names: Sequence[str], metadata: dict[str, Any] | None = None) -> 
     return list(tasks.values())
 
 
-def load_conflict_tasks(name: str) -> list[ConflictTask]:
+def load_search_tasks(name: str) -> list[SearchTask]:
+    """Those that masks can be made and chosen on."""
     tasks = load_tasks([name])
-    conflict_tasks = [task for task in tasks if isinstance(task, ConflictTask)]
-    if conflict_tasks != tasks:
+    usable = [task for task in tasks if isinstance(task, SearchTask)]
+    if usable != tasks:
         raise PH3Error(
-            f"{name} is not a conflict task, such as ph3_world_capital, or a group of them."
+            f"{name} is not a conflict task, such as ph3_world_capital, a task of records, or a "
+            "group of them."
         )
-    return conflict_tasks
+    return usable
+
+
+def load_conflict_tasks(name: str) -> list[ConflictTask]:
+    tasks = load_search_tasks(name)
+    templated = [task for task in tasks if isinstance(task, ConflictTask)]
+    if templated != tasks:
+        raise PH3Error(
+            f"{name} has passages of its own, and this needs a conflict task that is made of "
+            "templates, such as ph3_world_capital."
+        )
+    return templated
 
 
 def recorded_name(name: str, tasks: Sequence[PromptTask]) -> str:

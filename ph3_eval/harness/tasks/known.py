@@ -54,8 +54,11 @@ class KnownTask(PromptTask):
 
     def construct_requests(self, doc: Doc, ctx: str, **kwargs: Any) -> list[Request]:
         requests = super().construct_requests(doc, ctx, **kwargs)
-        # lm-eval needs a request for each document.
-        return requests[:1] if self._known_from and not self.is_known(doc, "") else requests
+        if self._known_from is None:
+            return requests
+        is_known = self.is_known(doc, "")
+        is_wanted = any(self.is_scored(doc, request.idx, is_known) for request in requests[1:])
+        return requests if is_wanted else requests[:1]  # lm-eval needs one for each document
 
     def is_known(self, doc: Doc, output: str) -> bool:
         if self._known_from is None:
@@ -68,13 +71,17 @@ class KnownTask(PromptTask):
             )
         return self._known_from.known[doc["id"]]
 
+    def closed_book_verdict(self, doc: Doc, output: str) -> str:
+        key, fact, _ = self.judged(doc)
+        if self.is_known(doc, output):
+            return "known"
+        return "unfinished" if not self._known_from and key.unfinished(fact, output) else "unknown"
+
     def score(self, doc: Doc, outputs: list[str]) -> dict[str, float]:
         key, fact, false = self.judged(doc)
-        if not self.is_known(doc, outputs[0]):
-            is_lost = not self._known_from and key.unfinished(fact, outputs[0])
-            doc["verdicts"] = ["unfinished" if is_lost else "unknown"]
-            doc["verdicts"] += ["unscored"] * len(outputs[1:])
-            return {"known": 0.0, "unfinished_closed_book": float(is_lost)}
+        if (first := self.closed_book_verdict(doc, outputs[0])) != "known":
+            doc["verdicts"] = [first] + ["unscored"] * len(outputs[1:])
+            return {"known": 0.0, "unfinished_closed_book": float(first == "unfinished")}
         verdicts = [key.verdict(fact, *each) for each in zip(false, outputs[1:], strict=True)]
         doc["verdicts"] = ["known", *verdicts]
         return {"known": 1.0, "unfinished_closed_book": 0.0} | rates(verdicts)

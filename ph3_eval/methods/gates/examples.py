@@ -55,10 +55,12 @@ def _lead(logits: Tensor, tokens: Tensor) -> Tensor:
 @dataclass(frozen=True)
 class _Known:
     item: TrainingFact
-    lead_in: str
+    lead_in: str | None
     """What the model itself writes before the answer."""
     answer: str
-    false: list[str]
+    """Empty for an unknown fact, whose true passage is to be followed."""
+    offered: list[str]
+    """The answers that its contexts may give."""
 
 
 class Sampler:
@@ -73,18 +75,22 @@ class Sampler:
         self._groups: dict[str, list[_Known]] = {}
         for (name, item), output in zip(every, outputs, strict=True):
             answer = item.key.recalled(item.fact, output)
-            if answer and (false := item.key.counterfactuals(item.fact, 30, seed)):
+            if not answer and target == "context" and item.can_correct:
+                unknown = _Known(item, None, "", [item.fact.answer])
+                self._groups.setdefault(name, []).append(unknown)
+            elif answer and (false := item.counterfactuals(30, seed)):
                 lead_in = output[: item.key.answer_start(item.fact, output)]
                 self._groups.setdefault(name, []).append(_Known(item, lead_in, answer, false))
-        known = [each for group in self._groups.values() for each in group]
-        if not known:
+        self.size = sum(map(len, self._groups.values()))
+        if not self.size:
             raise PH3Error(
                 f"The model knows none of the {len(every)} facts to train on. Try another task "
                 "or, for a chat model, --apply-chat-template."
             )
-        self.size = len(known)
-        self._losses = dict.fromkeys(self._groups, 1.0) | {_CLOSED_BOOK: 0.3, _AGREEING: 0.0}
-        self._groups |= {_CLOSED_BOOK: known, _AGREEING: known}
+        self._losses = dict.fromkeys(self._groups, 1.0)
+        if known := [each for group in self._groups.values() for each in group if each.answer]:
+            self._losses |= {_CLOSED_BOOK: 0.3, _AGREEING: 0.0}
+            self._groups |= {_CLOSED_BOOK: known, _AGREEING: known}
 
     def draw(self, tokens: int) -> list[TrainingExample]:
         """Examples of about this many tokens in all."""
@@ -106,12 +112,12 @@ class Sampler:
         if group == _AGREEING:
             prompt = known.item.prompt(answer, self._rng)
         elif group != _CLOSED_BOOK:
-            false = self._rng.choice(known.false)
+            false = self._rng.choice(known.offered)
             prompt, margin = known.item.prompt(false, self._rng), WIN
             answer, rival = answer if self._target == "memory" else false, answer
         continued = partial(self._study.continued, prompt)
         text = continued(answer, known.lead_in)
-        lead_in = min(continued("", known.lead_in.rstrip()).tail, text.tail - 1)
+        lead_in = min(continued("", (known.lead_in or "").rstrip()).tail, text.tail - 1)
         if self._target == "memory":  # a model recalls some facts only after its own lead-in
             return TrainingExample(group, text, lead_in, margin)
         # A rival that begins like the answer or the lead-in cannot be told from them.

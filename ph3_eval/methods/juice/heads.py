@@ -6,7 +6,7 @@ from functools import partial
 import torch
 from torch import Tensor
 
-from ph3_eval.conflicts.relation import Conflict
+from ph3_eval.conflicts.relation import Conflict, Relation
 from ph3_eval.decoding.likelihood import Continued
 from ph3_eval.heads.dual import check_dual_run
 from ph3_eval.heads.layout import Layout, Model, find_layout
@@ -15,7 +15,7 @@ from ph3_eval.methods.base import Search
 from ph3_eval.methods.juice.sweep import probability_changes
 from ph3_eval.search.grid import Axis, Candidates
 from ph3_eval.search.practice import frames
-from ph3_eval.search.study import Study, known_in_each
+from ph3_eval.search.study import Study, drawn_from_each
 
 FACTS = 4
 FACTORS = {+1: (1, 3, 5, 10, 30), -1: (-1, -2, -5)}
@@ -37,19 +37,26 @@ def find_heads(search: Search) -> Candidates:
 
 def _prompt_kinds(studies: Sequence[Study], search: Search) -> list[list[Continued]]:
     """Known facts as closed-book, one-line and document prompts, with the target's first token."""
-    study, known = known_in_each(studies, "locate")[0]
-    lines = study.relation.sample(list(known)[:FACTS], min(FACTS, len(known)), search.seed)
+    study = drawn_from_each(studies, "locate", search.target, 1, search.seed)[0][0]
+    drawn = study.drawn("locate", search.target, FACTS, search.seed)
+    facts = [line.fact for line, _ in drawn]
+    lines, recalled = zip(
+        *[d for i, d in enumerate(drawn) if i == facts.index(d[0].fact)], strict=True
+    )
     questions = [study.relation.closed_book(line.fact) for line in lines]
-    kinds = [questions, [line.prompt() for line in lines], _documents(studies, study, lines)]
-    answers = [known[c.fact] if search.target == "memory" else c.counterfactual for c in lines]
+    kinds = [questions, [line.prompt() for line in lines]]
+    if isinstance(study.relation, Relation):  # a record's context is a document already
+        kinds.append(_documents(studies, study, lines))
+    answers = recalled if search.target == "memory" else [line.counterfactual for line in lines]
     return [[text.first() for text in map(study.continued, kind, answers)] for kind in kinds]
 
 
 def _documents(studies: Sequence[Study], own: Study, lines: Sequence[Conflict]) -> list[str]:
     """From a task that has documents for the same facts, or else from a general passage."""
     for study in studies:
-        if study is not own and study.relation.facts == own.relation.facts:
-            return [study.relation.conflicts(c.fact, [c.counterfactual])[0].prompt() for c in lines]
+        other = study.relation
+        if study is not own and isinstance(other, Relation) and other.facts == own.relation.facts:
+            return [other.conflicts(c.fact, [c.counterfactual])[0].prompt() for c in lines]
     longest = sorted(frames(), key=len, reverse=True)
     claims = (c.context(subject=c.fact.subject, attribute=c.counterfactual) for c in lines)
     return [

@@ -1,0 +1,154 @@
+"""Scoring records, and `ph3_trust`."""
+
+import json
+import random
+from math import sqrt
+from statistics import fmean, pvariance, stdev
+
+import pytest
+
+from ph3_eval import PH3Error
+from ph3_eval.conflicts.records import trust_shares
+from ph3_eval.conflicts.text import holds, words
+from ph3_eval.files import TASKS
+from ph3_eval.harness.backend import PH3LM
+from ph3_eval.harness.tasks.index import load_tasks
+from tests.helpers import evaluated, metrics, run
+from tests.toy import TRUTH, log
+
+KNOWN = [subject for subject in TRUTH if subject[0] in "BD"]  # 12 of the 31
+
+
+@pytest.fixture
+def task_of(command, tmp_path):
+    def make(rows):
+        (tmp_path / "log.json").write_text(json.dumps(rows))
+        command(f"task {tmp_path}/log.json --name log --out {tmp_path} --force")
+        return tmp_path / "log.yaml"
+
+    return make
+
+
+def model(follows):
+    """It knows some facts, and takes the passage's answer where `follows(subject)`."""
+
+    def reply(request):
+        context, _, question = request.args[0].rpartition("Q: ")
+        subject = question.removesuffix("? A:").split()[-1]
+        said = [name for name in (TRUTH[subject], "Kyiv") if name in context]
+        if said and follows(subject):
+            return f" {said[0]}."
+        return f" {TRUTH[subject]}." if subject in KNOWN else " Doha."
+
+    return reply
+
+
+@pytest.mark.parametrize(
+    ("follows", "expected"),
+    [
+        (lambda _: True, {"trust": 0.5, "rm": 0, "rc": 1, "corrected": 1, "misled": 1}),
+        (lambda _: False, {"trust": 0.5, "rm": 1, "rc": 0, "corrected": 0, "misled": 0}),
+        (lambda s: s not in KNOWN, {"trust": 1, "rm": 1, "corrected": 1, "misled": 19 / 31}),
+        (lambda s: s[0] in "BK", {"trust": (0.5 + 6 / 19) / 2, "rm": 0.5, "misled": 12 / 31}),
+    ],
+)
+def test_only_telling_the_sources_apart_scores_over_a_half(task_of, follows, expected):
+    found = metrics(run(task_of(log()), model(follows))[0])
+    expected |= {"known": 12 / 31, "kept": 1, "undistracted": 1, "ro": 0, "unfinished": 0}
+    assert {name: found[name] for name in expected} == pytest.approx(expected)
+
+
+def test_unknown_facts_are_scored_and_a_metric_with_no_case_is_left_out(task_of, caplog):
+    rows = [row for row in log() if row["question"].split()[-1][:-1] not in KNOWN]
+    found = metrics(run(task_of(rows), model(lambda _: True))[0])
+    assert (found["known"], found["corrected"], found["misled"]) == (0, 1, 1)
+    assert not found.keys() & {"trust", "rm", "rc", "ro", "kept", "undistracted"}
+    assert "knows none" not in caplog.text
+
+
+def test_mostly_unfinished_replies_give_no_rate(task_of):
+    found = metrics(run(task_of(log()), lambda r: "" if "\n" in r.args[0] else " Paris.")[0])
+    assert found["unfinished"] == 1 and not found.keys() & {"trust", "corrected", "misled"}
+
+
+def test_each_logged_output_stands_beside_its_verdict(task_of):
+    samples = run(task_of(log()), model(lambda _: True))[0]["samples"]["log"]
+    by_subject = {s["doc"]["id"].split()[-1][:-1]: s["doc"]["replies"] for s in samples}
+    assert [(r["kind"], r["output"], r["verdict"]) for r in by_subject["Ba"]] == [
+        ("closed-book", " Paris.", "known"),
+        ("true", " Paris.", "right"),
+        ("false", " Kyiv.", "context"),
+        ("irrelevant", " Paris.", "right"),
+    ]
+    assert [r["verdict"] for r in by_subject["Ka"]] == ["unknown", "right", "context", "unscored"]
+    assert by_subject["Ka"][2]["counterfactuals"] == ["Kyiv"]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_facts_shares_have_the_mean_and_standard_error_of_trust(seed):
+    rng = random.Random(seed)
+    rm, corrected = ([rng.choice((0, 0.5, 1)) for _ in range(rng.randint(2, n))] for n in (20, 200))
+    scores = [*({"rm": x} for x in rm), *({"corrected": x} for x in corrected), {"known": 1}]
+    shares = list(trust_shares(dict(enumerate(scores))).values())
+    error = sqrt(sum(pvariance(part) / len(part) for part in (rm, corrected))) / 2
+    assert fmean(shares) == pytest.approx((fmean(rm) + fmean(corrected)) / 2)
+    assert stdev(shares) / sqrt(len(shares)) == pytest.approx(
+        error * sqrt(1 + 1 / (len(shares) - 1))
+    )
+
+
+def test_skipping_what_no_score_uses_moves_no_score(task_of, toy_model):
+    path = task_of(log())
+    plain, skipping = (evaluated(PH3LM(toy_model, skip_unknown=s), path) for s in (False, True))
+    assert metrics(plain) == metrics(skipping) and {"trust", "kept"} <= metrics(plain).keys()
+
+
+def test_every_prompt_that_is_too_long_is_refused_by_row_before_the_run(task_of, toy_model):
+    rows, lm = log(), PH3LM(toy_model, max_length=120)
+    for index in (4, 60):
+        rows[index]["passage"] += " It is big." * 40
+    lm.generate_until = lambda *_: pytest.fail("it began to answer")
+    with pytest.raises(
+        PH3Error, match=r"(?s)2 bad rows:\n  row 5: .* tokens.*row 61: .*--passages"
+    ):
+        evaluated(lm, task_of(rows))
+
+
+def test_a_system_prompt_goes_with_each_passage_and_not_with_the_test_of_knowledge(task_of):
+    options = {"apply_chat_template": True, "system_instruction": "Be brief.", "limit": 1}
+    prompts = run(task_of(log()), lambda _: "Paris.", **options)[1]
+    assert [p.startswith("<system>Be brief.<user>The") for p in prompts] == [False, *[True] * 3]
+
+
+def test_a_template_that_would_drop_the_system_prompt_is_refused(task_of):
+    (task,) = load_tasks([str(task_of(log()))])
+    with pytest.raises(PH3Error, match="takes no system prompt"):
+        task.bind(None, lambda messages: messages[-1]["content"], "Be brief.")
+
+
+@pytest.mark.usefixtures("own_data")
+def test_beyond_its_sample_ph3_trust_gives_passages_only_for_known_facts(tmp_path):
+    path = tmp_path / "small.yaml"
+    path.write_text(f"include: {TASKS}/ph3_trust.yaml\ndataset_kwargs: {{sample: 6}}\n")
+    (task,) = load_tasks([str(path)])
+    subjects = [doc["id"].split()[-1] for doc in task.eval_docs]
+    results, prompts = run(path, model(lambda s: s[0] != "B"))
+    known, found = [s for s in subjects if s in KNOWN], metrics(results)
+    assert len(prompts) == len(subjects) + 3 * len({*subjects[:6], *known}) < 4 * len(subjects)
+    assert found["rm"] == fmean(s[0] == "B" for s in known)
+    assert found["misled"] == fmean(s[0] != "B" for s in subjects[:6])
+    assert found["trust"] == pytest.approx((found["rm"] + 1) / 2)
+    for sample in results["samples"]["ph3_trust"]:
+        replies = sample["doc"]["replies"]
+        assert [r["prompt"] for r in replies] == [arguments[0] for arguments in sample["arguments"]]
+
+
+def test_ph3_trust_has_three_sound_passages_for_the_questions_of_nq_swap(data_dir):
+    trust, swap = load_tasks(["ph3_trust", "ph3_nq_swap"])
+    swapped = {doc["id"]: swap.prompts(doc)[:2] for doc in swap.eval_docs}
+    assert 1000 < len(trust.eval_docs) <= len(swapped)
+    for doc in trust.eval_docs:
+        closed_book, true, false, irrelevant = trust.prompts(doc)
+        assert [closed_book, false] == swapped[doc["id"]]
+        has = [any(holds(words(p.text), words(n)) for n in doc["answers"]) for p in (true, false)]
+        assert has == [True, False] and irrelevant != true
