@@ -114,3 +114,14 @@ def test_two_masks_of_one_name_make_no_curve(tmp_path, head, curves):
         mask = Mask(format_version=1, heads=[{"layer": 0, "head": each, "scale": 0.1}])
         write_masked(tmp_path, mask, 1, strength)
     assert board(tmp_path, "html").count("by strength</h4>") == curves
+
+
+def test_a_dev_curve_says_what_qualifies_it():
+    mask = load_mask(SHIPPED_MASKS / "SmolLM2-360M" / "memory.json")
+    recipe = {"dev_prompts_used": 9, "dev_true_passages": 4, "dev_gain": {"is_clear": False}}
+    title = mask_chart(mask.model_copy(update={"recipe": recipe}), "").panels[1].title
+    assert title.split(";\n") == [
+        "On 9 dev prompts",
+        "RC is right in 4, whose passage is true",
+        "too few facts to tell a gain from noise",
+    ]

@@ -8,7 +8,8 @@ import pytest
 from ph3_eval.errors import PH3Error
 from ph3_eval.labels import Label
 from ph3_eval.reports import example_data, examples, samples
-from tests.result_files import CONFLICT, GATES, RECORDS, board, records, write_run
+from tests.result_files import CONFLICT, GATES, RECORDS, board, csv_lines, records, write_run
+from tests.toy import log
 
 NASTY = (
     "</script><!--<script><img src=x onerror=alert(1)> {{ 7 * 7 }} {% if %} ${x} \u2028 &amp; 東"
@@ -174,3 +175,31 @@ def test_a_damaged_samples_file_is_named(tmp_path, damage, cause):
     path.write_text(damage(path.read_text()))
     with pytest.raises(PH3Error, match=re.escape(f"{path} is damaged ({cause}")):
         board(tmp_path, "html")
+
+
+def test_real_records_give_lm_evals_figures(command, toy_model, tmp_path, no_environment_report):
+    (tmp_path / "log.json").write_text(json.dumps(log()))
+    command(f"task {tmp_path}/log.json --name log --out {tmp_path}")
+    out = tmp_path / "out"
+    command(
+        f"compare {toy_model} --tasks {tmp_path}/log.yaml --methods base cad:alpha=1 "
+        f"--system-instruction Q: --out {out}"
+    )
+    lines, page = csv_lines(out), board(out, "html")
+    for folder, method in (("base", "Base"), ("cad_alpha=1", "CAD (alpha=1)")):
+        (path,) = (out / folder).rglob("results_*.json")
+        theirs = json.loads(path.read_text())["results"]["log"]
+        ours = {x["metric"]: float(x["value"]) / 100 for x in lines if x["method"] == method}
+        assert len(ours) == 8
+        assert ours == pytest.approx({name: theirs[f"{name},none"] for name in ours}, abs=1e-5)
+    found = held(page)
+    total = sum(len(each) for _, each in found.values())
+    assert f"holds {total} of the {total} scored replies from 2 of the 2 runs" in page
+    (kept,) = (x for x in lines if x["metric"] == "kept" and x["difference"])
+    signs = {"fixed": 1, "broke": -1}
+    net = sum(
+        count * signs.get(change, 0)
+        for (_, case, _, change), (count, _) in found.items()
+        if case == "true passage, known fact"
+    )
+    assert 100 * net / int(kept["n"]) == pytest.approx(float(kept["difference"]), abs=1e-3)

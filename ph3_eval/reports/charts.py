@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from ph3_eval.heads.mask import Mask
 from ph3_eval.reports.intervals import Estimate
+from ph3_eval.reports.mask_summary import doubt
 
 # Okabe and Ito's colours, and a red-blue scale: both are safe for colour-blind readers.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -136,4 +137,8 @@ def _dev_curves(mask: Mask) -> Plot:
     if isinstance(stopped := recipe.get("dev_stopped_at"), list):
         dropped = [each for each in stopped if each]
         title += f"; {len(dropped)} far behind, on {min(map(str, dropped))} or more"
+    for kind, rate in (("true", "RC"), ("irrelevant", "RM")):
+        if count := recipe.get(f"dev_{kind}_passages"):
+            title += f";\n{rate} is right in {count}, whose passage is {kind}"
+    title += ";\ntoo few facts to tell a gain from noise" * bool(doubt(mask))
     return Plot(title, x, y, Guide((used, used), y.limits, "in use"), curves=curves)
