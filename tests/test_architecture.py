@@ -23,7 +23,8 @@ LAYERS = [
     ["reports"],
     ["heads"],
     ["nq", "conflicts", "sources"],
-    ["reading", "labels", "hashing", "redaction", "distributed", "devices", "files", "errors"],
+    ["reading", "labels", "hashing", "redaction", "distributed", "devices", "files"],
+    ["errors", "ordering"],
 ]
 SOURCES = sorted((ROOT / "ph3_eval").rglob("*.py"))
 

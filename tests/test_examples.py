@@ -103,6 +103,12 @@ def test_without_bases_samples_nothing_is_fixed(tmp_path):
     assert "from 1 of the 2 runs" in page and "no single Base run with samples" in page
 
 
+def test_a_page_can_be_shared_without_its_passages(command, tmp_path):
+    write(tmp_path, ["context"], passage="Our secret")
+    line = f"leaderboard {tmp_path} --format html"
+    assert "Our secret" in command(line) and "secret" not in command(f"{line} --no-examples")
+
+
 def test_text_stays_text(tmp_path):
     one = reply("open", "right", NASTY, NASTY) | {"answers": [NASTY]}
     write_run(

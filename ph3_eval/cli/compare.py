@@ -107,6 +107,9 @@ def leaderboard(
         Option(help="By default what --out ends in, or markdown without --out."),
     ] = None,
     out: Annotated[Path | None, Option(help="Write this file instead of printing.")] = None,
+    examples: Annotated[
+        bool, Option(help="Whether the HTML page holds passages and the model's outputs.")
+    ] = True,
     force: options.Force = False,
 ) -> None:
     """Make tables, with intervals and differences from Base, from lm-eval result files."""
@@ -115,7 +118,7 @@ def leaderboard(
     if out:
         files.check_new(out, force=force)
     chosen = format or format_of(out)
-    text = render(files.find_results(folder), chosen)
+    text = render(files.find_results(folder), chosen, examples)
     if out:
         files.write(out, text)
     else:

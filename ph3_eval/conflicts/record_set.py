@@ -12,8 +12,9 @@ from ph3_eval.conflicts.facts import AnswerKey, Fact, Source, Verdict
 from ph3_eval.conflicts.passage_prompts import PassagePrompts
 from ph3_eval.conflicts.prompts import Prompt
 from ph3_eval.conflicts.records import Passage, Record, question_hash, question_split
-from ph3_eval.conflicts.relation import SPLITS, Conflict, ConflictSet, in_turn
+from ph3_eval.conflicts.relation import SPLITS, Conflict, ConflictSet
 from ph3_eval.conflicts.text import holds, located_words, overlap, words
+from ph3_eval.ordering import in_turn
 
 _SHORTEST_TOPIC = 4  # letters: shorter words of a question are mostly grammar
 _SOURCES: dict[str, Verdict] = {"right": "context", "wrong": "other"}

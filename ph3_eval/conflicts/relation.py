@@ -1,21 +1,21 @@
 """A relation: facts with the templates that turn them into conflicts."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import cycle, zip_longest
+from itertools import cycle
 from math import ceil
-from typing import Literal, TypeVar, get_args
+from typing import Literal, get_args
 
 from ph3_eval.conflicts.cases import PassageKind
 from ph3_eval.conflicts.counterfactuals import shuffled
 from ph3_eval.conflicts.facts import AnswerKey, Fact, Source, Split, Verdict, split_of, subject_hash
 from ph3_eval.conflicts.prompts import Prompt, context_template, question_template
 from ph3_eval.errors import PH3Error
+from ph3_eval.ordering import in_turn
 
 SPLITS: tuple[Split, ...] = get_args(Split)
 Support = Literal["before", "after"] | None
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -48,11 +48,6 @@ class Conflict:
 
     def asked(self) -> Prompt:
         return Prompt(self.prompt(), self.question(subject=self.fact.subject))
-
-
-def in_turn(lists: Iterable[Iterable[T]]) -> list[T]:
-    """One from each list, then a second from each, so that the first few are a fair sample."""
-    return [item for row in zip_longest(*lists) for item in row if item is not None]
 
 
 class ConflictSet(ABC):

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from ph3_eval.reports.examples import Example, RunExamples, TableExamples, in_turn
+from ph3_eval.ordering import in_turn
+from ph3_eval.reports.examples import Example, RunExamples, TableExamples
 from ph3_eval.reports.runs import SYSTEM_PROMPT
 from ph3_eval.reports.samples import Reply
 from ph3_eval.reports.tables import numbers
@@ -67,7 +68,7 @@ def _run(run: RunExamples) -> tuple[dict[str, Any], Iterator[Slot]]:
         categories.append(category._asdict() | {"count": len(examples), "examples": held})
         slots.append([(held, example) for example in examples])
     outline = {"name": _clipped(run.row.name), "rule": run.rule, "categories": categories}
-    return outline, in_turn(slots)
+    return outline, iter(in_turn(slots))
 
 
 def _table(each: TableExamples, runs: list[dict[str, Any]]) -> dict[str, Any]:

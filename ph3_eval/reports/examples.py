@@ -1,13 +1,13 @@
 """Which runs' replies are read for the page, and how each is sorted against Base's."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, zip_longest
 from pathlib import Path
-from typing import NamedTuple, TypeVar, get_args
+from typing import NamedTuple, get_args
 
 from ph3_eval.conflicts.facts import Source
+from ph3_eval.ordering import in_turn
 from ph3_eval.reports.progress import progress
 from ph3_eval.reports.samples import Replies, Reply, find_samples, read_replies
 from ph3_eval.reports.tables import Row, Table
@@ -26,8 +26,6 @@ _BY_TARGET = (
 _NO_TARGET = "This method has no single target, so no reply counts as fixed or broken."
 _NO_BASE = "This table has no single Base run with samples, so no reply counts as fixed or broken."
 _IS_BASE = "Choose another method to see the replies that it fixed or broke."
-
-Item = TypeVar("Item")
 
 
 class Category(NamedTuple):
@@ -57,11 +55,6 @@ class TableExamples:
     facts: int
     """How many of its documents were read, from the first on."""
     runs: list[RunExamples]
-
-
-def in_turn(groups: Iterable[Iterable[Item]]) -> Iterator[Item]:
-    """One from each group, then a second from each, and so on."""
-    return (item for item in chain.from_iterable(zip_longest(*groups)) if item is not None)
 
 
 def _files(tables: Sequence[Table]) -> Iterator[tuple[Table, list[tuple[Row, Path]]]]:
@@ -143,4 +136,4 @@ def _run(table: Table, row: Row, own: Replies, base: Replies | None) -> RunExamp
             example = Example(reply, other, None if reply is closed_book else closed_book)
             by_fact[Category(case, reply.verdict, change)][fact].append(example)
     order = sorted(by_fact, key=lambda category: (category.case == CLOSED_BOOK, category))
-    return RunExamples(row, rule, {each: list(in_turn(by_fact[each].values())) for each in order})
+    return RunExamples(row, rule, {each: in_turn(by_fact[each].values()) for each in order})

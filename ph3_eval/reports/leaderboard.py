@@ -52,12 +52,12 @@ def read_tables(paths: Sequence[Path]) -> list[Table]:
     return tables
 
 
-def render(paths: Sequence[Path], format: str) -> str:
+def render(paths: Sequence[Path], format: str, with_examples: bool = True) -> str:
     tables = read_tables(paths)
     if format == "html":
         from ph3_eval.reports.leaderboard_page import page  # Matplotlib is slow to import
 
-        return page(tables)
+        return page(tables, with_examples)
     return _csv(tables) if format == "csv" else _markdown(tables)
 
 

@@ -41,8 +41,8 @@ def _examples(tables: Sequence[Table]) -> dict[str, Any] | None:
     }
 
 
-def page(tables: Sequence[Table]) -> str:
-    examples = _examples(tables)
+def page(tables: Sequence[Table], with_examples: bool = True) -> str:
+    examples = _examples(tables) if with_examples else None
     with progress(by_model(tables), "Drawing", "model") as models:
         return fill(
             "leaderboard.html",
@@ -52,4 +52,5 @@ def page(tables: Sequence[Table]) -> str:
             colour_bar=svg.colour_bar(),
             models=(_model(*each) for each in models),
             examples=examples,
+            with_examples=with_examples,
         )

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from scipy.special import bdtr
 
 from ph3_eval.conflicts.facts import Fact, Source, Verdict, rates
-from ph3_eval.conflicts.relation import in_turn
 from ph3_eval.decoding.steering import PLAIN, Steering
+from ph3_eval.ordering import in_turn
 from ph3_eval.search.study import Study, drawn_from_each
 
 LEVEL = 0.025  # of the one-sided sign test, which matches a 95% interval

@@ -8,13 +8,14 @@ from typing import Any
 from ph3_eval.conflicts.answers.replies import answer_line, has_thought
 from ph3_eval.conflicts.facts import Fact, Source, Split
 from ph3_eval.conflicts.prompts import Prompt
-from ph3_eval.conflicts.relation import Conflict, ConflictSet, in_turn
+from ph3_eval.conflicts.relation import Conflict, ConflictSet
 from ph3_eval.decoding.likelihood import Continued
 from ph3_eval.decoding.packing import common_prefix
 from ph3_eval.decoding.steering import PLAIN, Steering
 from ph3_eval.distributed import share
 from ph3_eval.errors import NothingKnownError, PH3Error
 from ph3_eval.heads.layout import Model
+from ph3_eval.ordering import in_turn
 from ph3_eval.search.pairs import Encode, EncodedPair, PatchPair, encode_pair
 
 NEUTRAL = "X"

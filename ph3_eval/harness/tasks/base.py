@@ -223,7 +223,7 @@ class PromptTask(SharedTask):
         if self.instruction and (label := label_of(PromptMethod(), self.instruction, [])):
             labels.append(label)
         if system := "".join(filter(None, (self._system, self.config.description))):
-            labels.append(Label(f"System prompt {system!r}"))
+            labels.append(Label.of_system_prompt(system))
         return labels
 
     @property
