@@ -24,10 +24,6 @@ class ListsCommand(TyperCommand):
         return super().parse_args(ctx, joined)
 
 
-def _names(given: list[str] | None) -> list[str]:
-    return [name.strip() for each in given or () for name in each.split(",") if name.strip()]
-
-
 def compare(
     models: Annotated[
         list[str] | None, Argument(metavar="MODEL...", help="Hugging Face names or model folders.")
@@ -71,6 +67,7 @@ def compare(
         str | None, Option(help="Take the known facts from these results, for an exported model.")
     ] = None,
     chat: options.Chat = False,
+    system: options.System = None,
     dtype: options.Dtype = None,
     device: options.Device = None,
     model_args: options.ModelArgs = "",
@@ -80,8 +77,8 @@ def compare(
 
     flags = {
         "models": models,
-        "methods": _names(methods),
-        "tasks": _names(tasks),
+        "methods": options.names(methods),
+        "tasks": options.names(tasks),
         "limit": limit,
         "mask_task": mask_task,
         "nq_file": nq_file,
@@ -90,6 +87,7 @@ def compare(
         "gen_kwargs": gen_kwargs,
         "known_from": known_from,
         "apply_chat_template": chat,
+        "system_instruction": system,
         "dtype": dtype,
         "device": device,
         "model_args": model_args,
@@ -113,6 +111,9 @@ def leaderboard(
         Option(help="By default what --out ends in, or markdown without --out."),
     ] = None,
     out: Annotated[Path | None, Option(help="Write this file instead of printing.")] = None,
+    examples: Annotated[
+        bool, Option(help="Whether the HTML page holds passages and the model's outputs.")
+    ] = True,
     force: options.Force = False,
 ) -> None:
     """Make tables, with intervals and differences from Base, from lm-eval result files."""
@@ -121,7 +122,7 @@ def leaderboard(
     if out:
         files.check_new(out, force=force)
     chosen = format or format_of(out)
-    text = render(files.find_results(folder), chosen)
+    text = render(files.find_results(folder), chosen, examples)
     if out:
         files.write(out, text)
     else:
