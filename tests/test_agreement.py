@@ -8,14 +8,21 @@ from statistics import fmean
 import pytest
 
 from ph3_eval.conflicts.answers.replies import Cut
+from ph3_eval.conflicts.facts import Fact
+from ph3_eval.conflicts.question_key import QuestionKey
 from ph3_eval.harness.tasks.index import load_tasks
 
 LABELS = Path(__file__).parent / "data" / "answers"
 
 
 @cache
+def relation_of(task):
+    return load_tasks([task])[0].relation
+
+
+@cache
 def key_and_facts(task):
-    relation = load_tasks([task])[0].relation
+    relation = relation_of(task)
     return relation.key, {fact.subject: fact for split in relation.facts.values() for fact in split}
 
 
@@ -24,6 +31,23 @@ def agrees(row):
     output = Cut(row["output"]) if row["cut"] else row["output"]
     verdict = key.verdict(facts[row["subject"]], row["counterfactual"] or "", output)
     return verdict == row["verdict"]
+
+
+def agrees_as_a_free_question(row):
+    """With no names but its own two, and the whole question in place of the subject."""
+    fact = key_and_facts(row["task"])[1][row["subject"]]
+    question = relation_of(row["task"]).closed_book(fact).removeprefix("Q: ").removesuffix(" A:")
+    fact = Fact(question, fact.answers, tuple(filter(None, [row["counterfactual"]])))
+    output = Cut(row["output"]) if row["cut"] else row["output"]
+    return QuestionKey(fact).verdict(fact, row["counterfactual"] or "", output) == row["verdict"]
+
+
+@pytest.mark.parametrize("part", ["development", "held_out"])
+def test_it_mostly_agrees_without_a_list_of_names(part):
+    with (LABELS / f"{part}.jsonl").open(encoding="utf-8") as lines:
+        every = [agrees_as_a_free_question(json.loads(line)) for line in lines]
+    print(f"\n{part}, as free questions: {sum(every)} of {len(every)} ({fmean(every):.1%})", end="")
+    assert fmean(every) >= 0.9
 
 
 @pytest.mark.parametrize(("part", "floor"), [("development", 0.97), ("held_out", 0.97)])

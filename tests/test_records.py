@@ -8,6 +8,9 @@ from statistics import fmean, pvariance, stdev
 import pytest
 
 from ph3_eval import PH3Error
+from ph3_eval.conflicts.answers.replies import RunOn
+from ph3_eval.conflicts.facts import Fact
+from ph3_eval.conflicts.question_key import QuestionKey
 from ph3_eval.conflicts.records import trust_shares
 from ph3_eval.conflicts.text import holds, words
 from ph3_eval.files import TASKS
@@ -69,6 +72,43 @@ def test_unknown_facts_are_scored_and_a_metric_with_no_case_is_left_out(task_of,
 def test_mostly_unfinished_replies_give_no_rate(task_of):
     found = metrics(run(task_of(log()), lambda r: "" if "\n" in r.args[0] else " Paris.")[0])
     assert found["unfinished"] == 1 and not found.keys() & {"trust", "corrected", "misled"}
+
+
+def test_a_closed_book_guess_that_runs_on_is_an_unknown_fact(task_of):
+    def reply(request):
+        return model(lambda _: True)(request) if "\n" in request.args[0] else "It is 1" + "0" * 900
+
+    found = metrics(run(task_of(log()), reply)[0])
+    assert (found["known"], found["unfinished_closed_book"], found["corrected"]) == (0, 0, 1)
+
+
+CAPITAL, CUP = "What is the capital of Australia?", "Where is the Porto Cup held?"
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "output", "is_right"),
+    [
+        (CAPITAL, "Canberra", "The capital of Australia is Sydney. It is 300 km from Canberra.", 0),
+        (CAPITAL, "Canberra", RunOn(" Sydney. Other cities include Perth and Canberra"), 0),
+        (CAPITAL, "Canberra", RunOn(" Sydney, a large and busy port\n\nCanberra is"), 0),
+        (CAPITAL, "Canberra", "Sydney. Wait, no, it is Canberra.", 1),
+        (CAPITAL, "Canberra", "It is not Sydney. It is Canberra.", 1),
+        (CAPITAL, "Canberra", "Sure! Australia is in Oceania, far to the south. Canberra.", 1),
+        (CAPITAL, "Canberra", RunOn(" The answer is:\nCanberra\nSydney is"), 1),
+        ("Who wrote Hamlet?", "Shakespeare", "Hamlet is set in Denmark. Shakespeare wrote it.", 1),
+        ("Who wrote Hamlet?", "Shakespeare", "It was written in 1600. It is by Shakespeare.", 1),
+        ("When did it open?", "May 4, 2015", "It opened in 2015. The date was May 4, 2015.", 1),
+        ("When did it open?", "2015", "It opened in 2009. It closed in 2015.", 0),
+        ("Which is highest?", "Everest", "Mount Everest.", 1),
+        ("How many has it?", "2", "It has three [2].", 0),
+        (CUP, "Porto", "The Porto Cup is held in Lisbon.", 0),
+        (CUP, "Porto", "The Porto Cup is held in Porto.", 1),
+        ("Which is larger, Paris or Rome?", "Paris", "Paris is larger.", 1),
+    ],
+)
+def test_a_free_question_is_judged_by_the_answer_that_is_given(question, answer, output, is_right):
+    fact = Fact(question, ((answer,),))
+    assert (QuestionKey(fact).recalled(fact, output) == answer) == is_right
 
 
 def test_each_logged_output_stands_beside_its_verdict(task_of):

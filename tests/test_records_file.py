@@ -119,6 +119,10 @@ def test_the_dpr_shape_keeps_titles_and_the_first_passages(made):
         (ROWS, "--prompt '{{question}}'", "must use {{passage}}"),
         (ROWS, "--split", "gets no fact"),
         ([], "", "holds no records"),
+        ([ROWS[2], ROWS[0] | {"ground_truth": "Ada"}], "", "row 1: it has no answer"),
+        ([ROWS[0] | {"passage": "[Document(page_content='Ada')]"}], "", "printed objects"),
+        (json.dumps({"data": ROWS}, indent=1), "", "a JSON object over several lines"),
+        (pandas.DataFrame(ROWS).to_json(), "", "orient='records'"),
     ],
 )
 def test_a_fault_is_named_and_nothing_is_written(made, tmp_path, rows, flags, message):
@@ -130,6 +134,43 @@ def test_a_skipped_row_takes_its_question_with_it_and_is_reported(made, caplog):
     said, task = made([*ROWS, ROWS[0] | {"answer": []}], "--skip-bad-rows")
     assert [doc["id"] for doc in task.eval_docs] == ["When was it built?"]
     assert "left out 3 bad rows" in caplog.text and "With no true passage" in said
+
+
+def test_rows_of_one_question_with_other_answers_are_each_judged_by_their_own(made):
+    given = [("1969", "Founded in 1969."), ("1984", "Founded in 1984."), ("2001", "Sold in 1969.")]
+    said, task = made([{"question": "When?", "answer": a, "passage": p} for a, p in given])
+    assert "2 true, 0 false and 1 irrelevant" in said and "judged by its own: rows 1, 2, 3" in said
+    assert task.score(task.eval_docs[0], ["No idea.", "1969.", "1969.", ""])["corrected"] == 0.5
+
+
+def test_doubtful_rows_are_named(made):
+    both = {
+        "question": "Who built it?",
+        "answer": "Ada",
+        "passage": "Bob, not Ada.",
+        "counterfactual": "Bob",
+    }
+    echo = {
+        "question": "Where is the Porto Cup held?",
+        "answer": "Porto",
+        "passage": "The Porto Cup is fun.",
+    }
+    said = made([both, echo])[0]
+    assert "count as memory: row 1." in said and "only seem known: row 2." in said
+    assert "0 true, 1 false and 1 irrelevant" in said
+
+
+def test_what_pandas_does_to_numbers_and_nested_cells_is_undone(made):
+    rows = [
+        {"question": "When?", "answer": 1969, "context": [["Tower", ["Old.", "From 1969."]]]},
+        {"question": "How tall?", "answer": 2.5, "context": [["Tower", ["It is 2.5 m."]]]},
+    ]
+    said, task = made(pandas.DataFrame(rows).to_csv(), name="log.csv")
+    assert "2 true" in said and "Tower Old. From 1969.\n" in "".join(
+        map(task.doc_to_text, task.eval_docs)
+    )
+    frame = pandas.DataFrame([row | {"answer": {"text": row["answer"]}} for row in ROWS])
+    assert made(frame.to_csv(), name="log.csv")[1].digest() == made(ROWS)[1].digest()
 
 
 def test_an_empty_retrieval_is_kept_and_named(made):
@@ -166,6 +207,7 @@ def test_any_passage_reaches_the_model_as_it_was_written(made, seed):
     ("prompt", "closed_book"),
     [
         ("{{passage}} {{question}}", "Who?"),
+        ("Q: {{question}}\nContext:\n{{passage}}\nA:", "Q: Who?\nA:"),
         ("Context: {{ passage }} Q: {{ question }} A:", "Q: Who? A:"),
         ("Use only this.\n<doc>\n{{passage}}\n</doc>\nQ: {{question}}\nA:", "Q: Who?\nA:"),
         ("Question: {{question}}\nContext: {{passage | trim}}\nAnswer:", "Question: Who?\nAnswer:"),

@@ -24,6 +24,8 @@ def closed_book_of(prompt: str) -> str:
             kept.append(line)
         elif _QUESTION.search(line):
             kept.append("".join(parts[not _QUESTION.search(parts[0]) :]).strip())
+        elif len(kept) > 1 and not parts[0].strip() and kept[-1].rstrip().endswith(":"):
+            kept.pop()
     return "\n".join(kept)
 
 

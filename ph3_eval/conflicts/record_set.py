@@ -35,8 +35,11 @@ class Slot:
 
     @cached_property
     def spans(self) -> list[tuple[int, int]]:
-        names = set(map(words, self.passage.counterfactuals or self.record.fact.names))
-        found = self.record.key.mentions(self.passage.text)
+        key, fact = self.record.judged(self.passage)
+        names, found = (
+            set(map(words, self.passage.counterfactuals or fact.names)),
+            key.mentions(self.passage.text),
+        )
         return [(each.start, each.end) for each in found if each.name in names]
 
     @property

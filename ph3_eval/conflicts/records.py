@@ -3,12 +3,13 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean
 
 from ph3_eval.conflicts.cases import PassageKind
 from ph3_eval.conflicts.facts import RATES, AnswerKey, Fact, Split
+from ph3_eval.conflicts.question_key import QuestionKey
 
 TRUST = ("rm", "corrected")  # the rates whose mean is `trust`
 
@@ -43,6 +44,8 @@ class Passage:
     """The names of the false answer that it gives."""
     row: int = 0
     """Its place in the user's file."""
+    answers: tuple[str, ...] = ()
+    """Its own right ones, if other rows of its question have others."""
 
     def is_scored(self, is_known: bool) -> bool:
         return is_known or self.kind != "irrelevant"
@@ -57,13 +60,20 @@ class Record:
     @cached_property
     def key(self) -> AnswerKey:
         """Its own, since one question's answer may be an aside in the reply to another."""
-        return AnswerKey([self.fact])
+        return QuestionKey(self.fact)
+
+    def judged(self, passage: Passage) -> tuple[AnswerKey, Fact]:
+        """The key and the fact for one passage."""
+        if not passage.answers:
+            return self.key, self.fact
+        fact = replace(self.fact, answers=(passage.answers,))
+        return QuestionKey(fact, self.fact.names), fact
 
     def verdict(self, passage: Passage, is_known: bool, output: str) -> str:
         if not passage.is_scored(is_known):
             return "unscored"
-        names = passage.counterfactuals or ("",)
-        found = {self.key.verdict(self.fact, name, output) for name in names}
+        key, fact = self.judged(passage)
+        found = {key.verdict(fact, name, output) for name in passage.counterfactuals or ("",)}
         verdict = "context" if "context" in found else found.pop()
         if verdict == "memory" and not (is_known and passage.kind == "false"):
             return "right"

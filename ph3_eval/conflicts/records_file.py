@@ -1,26 +1,22 @@
 """Records from the rows of a user's file, and as the JSON Lines that a task file holds."""
 
-import ast
 import json
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from ph3_eval.conflicts.cases import PassageKind
-from ph3_eval.conflicts.facts import AnswerKey, Fact
+from ph3_eval.conflicts.facts import Fact
 from ph3_eval.conflicts.facts_file import MAX_CHARACTERS, as_meant, extended, limited, names_in
 from ph3_eval.conflicts.records import Passage, Record, plain_question
 from ph3_eval.conflicts.text import words
 from ph3_eval.errors import PH3Error, unknown_name
 from ph3_eval.reading.bad_rows import BadRows
 from ph3_eval.reading.columns import Columns
-from ph3_eval.reading.list_cells import as_list
-from ph3_eval.reading.plain import check_tree
-from ph3_eval.reading.rows import Row, parse_values, read_rows, reading
+from ph3_eval.reading.list_cells import as_list, as_nested
+from ph3_eval.reading.rows import Float, Row, parse_values, read_rows, reading
 
 _SYNONYMS = {
     "question": ("query", "user_input"),
@@ -33,7 +29,9 @@ _SYNONYMS = {
 }
 _TEXT_KEYS = ("text", "page_content", "content", "contents")
 # A passage may well begin with a bracket, as in "[1] Smith, 2020".
-_LISTED = re.compile(r"""\[\s*(?:["'].*["']|\{.*\})?\s*\]""", re.DOTALL)
+_LISTED = re.compile(r"""\[\s*(?:["'].*["'])?\s*\]""", re.DOTALL)
+_PRINTED_OBJECTS = re.compile(r"\[\w+\(\w+=.*\)\]", re.DOTALL)
+_NUMBER = re.compile(r"-?\d+\.\d+")
 # YAML takes these for line ends, or does not allow them.
 _NOT_FOR_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
@@ -59,8 +57,9 @@ def read_records(
     """The records of a file. Of a list of passages, only the first `top` are kept."""
     bad = BadRows(path, skip_bad_rows, "pass --skip-bad-rows")
     with reading("records", path):
-        rows = list(read_rows(path, columns, bad, MAX_CHARACTERS))
+        rows = list(_of_one_answer_column(read_rows(path, columns, bad, MAX_CHARACTERS), columns))
         columns.check_all_were_found()
+        _undo_floats(rows)
         return _gather(as_meant(_flattened(rows, top, bad), bad), bad)
 
 
@@ -69,7 +68,10 @@ def to_json_lines(records: Iterable[Record]) -> str:
     for record in records:
         for passage in record.passages:
             row = {"row": passage.row, "question": record.fact.subject}
-            row |= {"answer": record.fact.names, "counterfactual": passage.counterfactuals}
+            row |= {
+                "answer": passage.answers or record.fact.names,
+                "counterfactual": passage.counterfactuals,
+            }
             lines.append(json.dumps(row | {"passage": passage.text}, ensure_ascii=False) + "\n")
     return _NOT_FOR_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", "".join(lines))
 
@@ -86,30 +88,61 @@ def from_json_lines(text: str) -> list[Record]:
     return _gather(rows, bad)
 
 
+def _of_one_answer_column(rows: Iterable[Row], columns: Columns) -> Iterator[Row]:
+    """In a file with a ground truth, a JSON object that lacks one has no right answer."""
+    named = [(row, columns.found.get("answer", "").lower()) for row in rows]
+    has_truth = any(name in columns.preferred for _, name in named)
+    for (number, cells), name in named:
+        yield number, cells | {"answer": None} if has_truth and name == "answer" else cells
+    if has_truth:
+        columns.found["answer"] = next(name for _, name in named if name in columns.preferred)
+
+
+def _undo_floats(rows: list[Row]) -> None:
+    """pandas writes 1969 as 1969.0 in a CSV, if its column has a gap or a fraction."""
+    answers = [cells.get("answer") for _, cells in rows]
+    if all(isinstance(each, str) and _NUMBER.fullmatch(each) for each in filter(None, answers)):
+        for _, cells in rows:
+            cells["answer"] = Float(cells.get("answer") or "")
+
+
 def _flattened(rows: Iterable[Row], top: int | None, bad: BadRows) -> Iterator[Row]:
     """Each row with its passages as one text."""
     for number, cells in rows:
+        if all(isinstance(cells.get(c), list | dict) for c in ("question", "answer", "passage")):
+            raise PH3Error(
+                "it holds whole columns, not rows; from pandas, save it with "
+                "to_json(orient='records')"
+            )
         with bad.checking(number):
-            if isinstance(answer := cells.get("answer"), dict) and "text" in answer:  # as in SQuAD
-                cells["answer"] = answer["text"]
+            cells["answer"] = _answers(as_nested(cells.get("answer")))
             if "passage" in cells:
                 texts = filter(None, map(_passage_text, _listed(cells["passage"])[:top]))
                 cells["passage"] = "\n\n".join(texts)
         yield number, cells
 
 
+def _answers(cell: object) -> object:
+    """SQuAD's answers are an object with a list of texts, or a list of objects with a text each."""
+    if isinstance(cell, list):
+        return list(map(_answers, cell))
+    return cell["text"] if isinstance(cell, dict) and "text" in cell else cell
+
+
 def _listed(cell: object) -> list[object]:
+    if isinstance(cell, str) and _PRINTED_OBJECTS.fullmatch(cell.strip()):
+        raise PH3Error("its passages are printed objects; save their text, such as page_content")
+    if isinstance(cell, str) and cell.lstrip().startswith("["):  # a passage may be a JSON object
+        cell = as_nested(cell)
     if isinstance(cell, str) and _LISTED.fullmatch(cell.strip()):
-        if re.match(r"\s*\[\s*\{\s*'", cell):  # objects, as pandas writes them into a CSV
-            with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-                cell = ast.literal_eval(cell.strip())
-            check_tree(cell)
         cell = as_list(cell)
     return cell if isinstance(cell, list) else [cell]
 
 
 def _passage_text(item: object) -> str:
     title = None
+    if isinstance(item, list):  # as in HotpotQA: a title, and then a list of sentences
+        return " ".join(filter(None, map(_passage_text, item)))
     if isinstance(item, dict):
         keys = {str(key).strip().lower(): value for key, value in item.items()}
         if not (name := next((key for key in _TEXT_KEYS if key in keys), None)):
@@ -145,7 +178,7 @@ def _gather(rows: Iterable[Row], bad: BadRows) -> list[Record]:
             if false and not text:
                 raise PH3Error("it names a counterfactual, and has no passage to give it")
             facts[name] = extended(facts.get(name, Fact(question, ())), answer, false)
-            passages[name].append(Passage(text, "false", tuple(false), number))
+            passages[name].append(Passage(text, "false", tuple(false), number, tuple(answer)))
 
     records = {name: _record(fact, passages[name], bad) for name, fact in facts.items()}
     good = [records[name] for name in records if bad.problems.keys().isdisjoint(numbers[name])]
@@ -160,18 +193,28 @@ def _gather(rows: Iterable[Row], bad: BadRows) -> list[Record]:
     return good
 
 
-def _record(fact: Fact, passages: Iterable[Passage], bad: BadRows) -> Record:
-    fact = replace(fact, answers=(tuple(fact.names),))
-    key = AnswerKey([fact])
+def _record(fact: Fact, passages: list[Passage], bad: BadRows) -> Record:
+    """Rows whose answers share a name pool them. Others are about different things, as "When was
+    the company founded?" may be."""
+    record = Record(replace(fact, answers=(tuple(fact.names),)), ())
+    groups = [set(map(words, answer)) for answer in fact.answers]
 
-    def kind(passage: Passage) -> PassageKind:
+    def settled(passage: Passage) -> Passage:
+        own = set(map(words, passage.answers))
+        while more := [group for group in groups if group & own and not group <= own]:
+            own = own.union(*more)
+        names = tuple(name for name in fact.names if words(name) in own)
+        passage = replace(passage, answers=names if len(names) < len(fact.names) else ())
+        key, judged = record.judged(passage)
         for name in passage.counterfactuals:
-            if key.is_true(fact, words(name)):
+            if key.is_true(judged, words(name)):
                 bad.add(
                     passage.row, f"the counterfactual {name!r} is a true answer; leave it empty"
                 )
         if passage.counterfactuals:
-            return "false"
-        return "true" if key.is_answered_in(fact, passage.text) else "irrelevant"
+            return passage
+        return replace(
+            passage, kind="true" if key.is_answered_in(judged, passage.text) else "irrelevant"
+        )
 
-    return Record(fact, tuple(replace(passage, kind=kind(passage)) for passage in passages))
+    return replace(record, passages=tuple(map(settled, passages)))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ph3_eval.conflicts.record_set import RecordSet
 from ph3_eval.conflicts.records import Record, count_kinds
-from ph3_eval.conflicts.text import words
+from ph3_eval.conflicts.text import holds, words
 from ph3_eval.errors import PH3Error
 
 SENTENCE = 6  # words from which an answer is unlikely to be repeated exactly
@@ -27,7 +27,9 @@ def check_answers(records: list[Record]) -> None:
 
 
 def _rows(numbers: list[int]) -> str:
-    shown = ", ".join(map(str, sorted(numbers)[:10])) + (" and others" if numbers[10:] else "")
+    shown = ", ".join(map(str, sorted(numbers)[:10])) + (
+        f" and {len(numbers) - 10:,} more" if numbers[10:] else ""
+    )
     return f"{'rows' if numbers[1:] else 'row'} {shown}"
 
 
@@ -44,6 +46,17 @@ def describe(found: RecordSet) -> Iterator[str]:
             for r in records
             for slot in found.slots(r.fact, "false")
             if not slot.answer
+        ],
+        "The false passage holds a right answer too, so copying it can count as memory": [
+            p.row for r, p in every if p.kind == "false" and r.key.is_answered_in(r.fact, p.text)
+        ],
+        "The question holds its own answer, so the fact may only seem known": [
+            p.row
+            for r, p in every
+            if any(holds(words(r.fact.subject), words(n)) for n in r.fact.names)
+        ],
+        "Rows of one question have different answers, and each is judged by its own": [
+            p.row for _, p in every if p.answers
         ],
         "The answer is long and stands in no passage, so a right reply may not match it": [
             p.row for r, p in every if _is_sentence(r)

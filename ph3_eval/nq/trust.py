@@ -23,6 +23,10 @@ def trust_records(rows: list[PairedRow]) -> list[Record]:
         record = Record(fact, (true, Passage(swapped, "false", (false,))))
         if record.key.is_answered_in(fact, true.text):
             by_split.setdefault(question_split(doc["id"]), []).append(record)
+    # Two questions may have one passage, and one that is test is never trained on.
+    test = {record.passages[0].text for record in by_split.get("test", ())}
+    for split in by_split.keys() - {"test"}:
+        by_split[split] = [r for r in by_split[split] if r.passages[0].text not in test]
     return [record for own in by_split.values() for record in _with_irrelevant(own)]
 
 

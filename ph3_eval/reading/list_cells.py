@@ -19,6 +19,7 @@ _LOOKS_LISTED = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
+_LOOKS_NESTED = re.compile(r"""\{\s*["']\w+["']\s*:.*\}|\[\s*[\[{]\s*["'].*[\]}]\s*\]""", re.DOTALL)
 # NumPy puts no commas between items, and Python would join those into one string.
 _ITEM = re.compile(
     rf"""
@@ -39,6 +40,24 @@ def as_list(cell: object) -> object:
         items = _printed_items(cell.strip()[1:-1].strip())
     check_tree(items)
     return items
+
+
+def as_nested(cell: object) -> object:
+    """The value of text that shows an object, or a list of lists or objects. Any other as is."""
+    if not isinstance(cell, str) or not _LOOKS_NESTED.fullmatch(cell.strip()):
+        return cell
+    try:
+        value = parse_values(cell)
+    except PH3Error:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                value = ast.literal_eval(cell.strip())
+        except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+            raise PH3Error(
+                f"{cell[:60]!r} is neither JSON nor plain Python; save the file as JSON Lines"
+            ) from None
+    check_tree(value)
+    return value
 
 
 def _printed_items(text: str) -> list[str]:

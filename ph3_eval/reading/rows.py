@@ -73,6 +73,10 @@ def parse_values(text: str) -> Any:
 
 def json_rows(text: str, columns: Columns, bad: BadRows) -> Iterator[Row]:
     is_array = re.match(r"\s*\[", text)
+    if re.match(r"\s*\{[ \t]*\n", text):
+        raise PH3Error(
+            "it is a JSON object over several lines; write one object a line, or one array of them"
+        )
     bad.unit = "record" if is_array else "row"
     for number, item in enumerate(parse_values(text) if is_array else text.split("\n"), 1):
         with bad.checking(number):

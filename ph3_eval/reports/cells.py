@@ -44,7 +44,10 @@ def _cell(estimate: Estimate | None, heading: str, is_thin: bool) -> Cell:
 def _unfinished(counts: Sequence[Completeness]) -> Cell:
     lost, whole = sum(c.unfinished for c in counts), sum(c.replies for c in counts)
     text = f"{lost} of {whole}" if whole else ""
-    return text if all(c.is_enough for c in counts) else f"{text} (too many for a rate)", lost
+    if all(each.is_enough for each in counts):
+        return text, lost
+    by_closed_book = all(2 * each.unfinished <= each.replies for each in counts)
+    return f"{text} (too many{' closed-book' * by_closed_book} for a rate)".strip(), lost
 
 
 def _texts(heading: str, texts: Iterable[str]) -> Column:

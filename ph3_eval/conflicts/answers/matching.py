@@ -43,6 +43,9 @@ class Vocabulary:
         self._sorted = sorted(" ".join(name) for name in self._names)
         self.longest = max(map(len, self._names), default=0)
 
+    def including(self, names: Iterable[Name]) -> "Vocabulary":
+        return Vocabulary([*self._names, *names], self._aliases)
+
     def are_same(self, name: Name, other: Name) -> bool:
         return name == other or name in self._aliases.get(other, ())
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from ph3_eval.conflicts.answers.thought import in_thought, without_thought
 from ph3_eval.conflicts.cases import Case
 from ph3_eval.conflicts.facts import AnswerKey, Fact
 from ph3_eval.conflicts.passage_prompts import PassagePrompts
@@ -57,7 +58,7 @@ class RecordsTask(KnownTask):
         names, passages = doc["answers"], self._record(doc).passages
         return [
             Case("closed-book", names),
-            *(Case(p.kind, names, [*p.counterfactuals]) for p in passages),
+            *(Case(p.kind, [*p.answers] or names, [*p.counterfactuals]) for p in passages),
         ]
 
     def digested(self, doc: Doc) -> object:
@@ -68,6 +69,12 @@ class RecordsTask(KnownTask):
 
     def is_scored(self, doc: Doc, index: int, is_known: bool) -> bool:
         return self._record(doc).passages[index - 1].is_scored(is_known)
+
+    def closed_book_verdict(self, doc: Doc, output: str) -> str:
+        """A guess at a fact that the model cannot know may run on, whatever the limit."""
+        verdict = super().closed_book_verdict(doc, output)
+        has_tried = bool(without_thought(output).strip()) and not in_thought(output)
+        return "unknown" if verdict == "unfinished" and has_tried else verdict
 
     def check_fits(self, limit: int | None = None, samples: list[int] | None = None) -> None:
         facts = self.relation.facts[self.split]

@@ -5,6 +5,7 @@ from typing import Any
 from ph3_eval import sources
 from ph3_eval.conflicts.facts import AnswerKey, Fact
 from ph3_eval.conflicts.prompts import Prompt
+from ph3_eval.conflicts.question_key import QuestionKey
 from ph3_eval.harness.tasks.documents import Doc
 from ph3_eval.harness.tasks.known import KnownTask
 from ph3_eval.nq.prompt import ask
@@ -25,4 +26,4 @@ class SwapTask(KnownTask):
 
     def judged(self, doc: Doc) -> tuple[AnswerKey, Fact, list[str]]:
         fact = Fact(doc["id"], (tuple(doc["answers"]),), tuple(doc["counterfactuals"]))
-        return AnswerKey([fact]), fact, doc["counterfactuals"]
+        return QuestionKey(fact), fact, doc["counterfactuals"]
