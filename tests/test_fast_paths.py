@@ -96,8 +96,9 @@ def test_copies_keep_to_their_budget(monkeypatch):
     weights = [torch.randn(64, 64) for _ in range(5)]
     monkeypatch.setattr(prepacking, "MOST_BYTES", 2.5 * weights[0].nbytes)
     copies = prepacking.Copies()
-    assert all(copies.of(weight) is None for weight in weights)
-    assert [copies.of(weight) is not None for weight in weights] == [True] * 2 + [False] * 3
+    assert all(copies.of(weight, 1) is None for weight in weights)
+    copies.expect(100, 0)
+    assert [copies.of(weight, 1) is not None for weight in weights] == [True] * 2 + [False] * 3
 
 
 def test_no_copy_outlives_a_change_to_its_weight(random_model):

@@ -33,6 +33,9 @@ class Alone:
         # Past this length every token is rotated in another way, so the cache is of no use.
         self._stale_after = rope.get("original_max_position_embeddings") if is_long else None
 
+    def resize(self, rows: int, longest: int) -> None:
+        """The model's own cache grows by itself."""
+
     def admit(self, prompts: Sequence[Tokens]) -> Tensor:
         (prompt,) = prompts
         self._tokens, self._prompt_length = list(prompt), len(prompt)

@@ -17,10 +17,12 @@ from torch import Tensor
 from torch.nn.functional import pad
 from transformers.modeling_utils import ALL_ATTENTION_FUNCTIONS
 
+from ph3_eval.decoding import lookups
 from ph3_eval.heads.shared import shared
 
 _BLOCK = 160  # queries at a time
 _MANY = 96  # queries of one key head, from which a product for each head is the quicker way
+_FEW = 6  # query heads for each key head, up to which a step is quicker by look-ups
 _UNCOVERED = ("softcap", "position_bias", "s_aux", "output_attentions", "dropout")
 
 # Some queries, the keys that any of them sees, and the mask of the last of those keys.
@@ -32,6 +34,8 @@ class _Plans:
     """The blocks of the latest masks, which every layer of a pass shares."""
 
     known: list[tuple[object, list[Block]]] = field(default_factory=list)
+    group: int = 0
+    """Query heads for each key head in the latest call, or 0 if it went to transformers' code."""
 
     def of(self, mask: Tensor | None, length: int) -> list[Block]:
         for key, blocks in self.known:
@@ -42,6 +46,12 @@ class _Plans:
 
 
 _PLANS: ContextVar[_Plans | None] = ContextVar("ph3_attention", default=None)
+
+
+def prefers_tables() -> bool:
+    """Whether the model that has just run would take its steps quicker on `lookups.new_keys`."""
+    plans = _PLANS.get()
+    return plans is not None and 0 < plans.group <= _FEW
 
 
 def _blocks(mask: Tensor | None, length: int) -> list[Block]:
@@ -111,8 +121,13 @@ def _attention(
             and (mask.dtype, *mask.shape[1:]) != (query.dtype, 1, length, key.shape[2])
         )
     ):
+        if plans:
+            plans.group = 0
         return own(module, query, key, value, mask, **settings)
     scale = settings.get("scaling") or query.shape[-1] ** -0.5
+    plans.group = query.shape[1] // key.shape[1]
+    if length == 1 and mask is not None and (table := lookups.table_of(key)) is not None:
+        return lookups.attend(query, table, value, mask, scale), None
     query, key, value = query.unflatten(1, (key.shape[1], -1)), key.contiguous(), value.contiguous()
     parts = []
     for rows, seen, own_mask in plans.of(mask, length):

@@ -1,14 +1,17 @@
 """The rows being continued, and their keys and values."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from inspect import signature
+from itertools import chain
 from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.functional import pad
 from transformers import Cache, DynamicCache
 
+from ph3_eval.decoding.attention import prefers_tables
+from ph3_eval.decoding.lookups import new_keys
 from ph3_eval.decoding.packing import Tokens, attention_mask, pack
 from ph3_eval.heads.layout import Model
 
@@ -21,43 +24,71 @@ def cache_keyword(model: Model) -> str:
     return "cache" if "cache" in names else "past_key_values"
 
 
+class _Passing(DynamicCache):
+    """The cache of a pass over whole prompts. It hands each layer's keys and values on."""
+
+    def __init__(self, take: Callable[[int, Tensor, Tensor], None]) -> None:
+        super().__init__()
+        self._take = take
+
+    def update(
+        self, keys: Tensor, values: Tensor, layer_idx: int, *_: Any, **__: Any
+    ) -> tuple[Tensor, Tensor]:
+        self._take(layer_idx, keys, values)
+        return keys, values
+
+
 class Batch(Cache):
     """A cache that rows join and leave. Each row starts at column 0."""
 
     def __init__(self, model: Model, rows: int, pass_tokens: int) -> None:
         super().__init__(layers=[])
-        self._model, self._most_rows, self._pass_tokens = model, rows, pass_tokens
-        self._stores: list[Tensor] = []  # keys, values, keys, ...: [rows, heads, width, size]
+        self._model, self._pass_tokens = model, pass_tokens
+        self._most_rows, self._width = rows, 0
+        self._stores: dict[int, tuple[Tensor, Tensor]] = {}  # each [rows, heads, width, size]
         self._lengths: list[int] = []
         self._keyword = cache_keyword(model)
 
+    def resize(self, rows: int, longest: int) -> None:
+        """Make room for that many rows, with prompts of up to that length.
+
+        Attention reads a store whole, which needs no copy, so it is never much too wide.
+        """
+        count, used = len(self._lengths), max(self._lengths, default=0)
+        self._most_rows, self._width = rows, max(longest, used) + _SPARE
+        for layer, stores in self._stores.items():
+            self._stores[layer] = self._new_stores(*stores, stores[0].stride(2) == 1)
+            for new, old in zip(self._stores[layer], stores, strict=True):
+                new[:count, :, :used] = old[:count, :, :used]
+
+    def _new_stores(self, keys: Tensor, values: Tensor, as_tables: bool) -> tuple[Tensor, Tensor]:
+        first, second = (
+            (self._most_rows, like.shape[1], self._width, like.shape[3]) for like in (keys, values)
+        )
+        new = new_keys(keys, *first) if as_tables else keys.new_zeros(first)
+        return new, values.new_zeros(second)
+
     def admit(self, prompts: Sequence[Tokens]) -> Tensor:
         """Add a row for each prompt, and give the logits of their next tokens."""
-        logits, columns = [], max(map(len, prompts)) + 1
+        if (longest := max(map(len, prompts))) >= self._width:
+            self.resize(self._most_rows, longest)
+        logits = []
         for packed in pack(prompts, self._pass_tokens):
-            cache = DynamicCache()
+            longest = max(map(len, packed.paths))
+            nodes = torch.tensor([path + [0] * (longest - len(path)) for path in packed.paths])
+            cache = _Passing(partial(self._copy_in, nodes))
             logits.append(packed.run(self._model, None, **{self._keyword: cache}, use_cache=True))
-            states = [s[0] for c in cache.layers for s in (c.keys, c.values)]
-            if not self._stores:
-                self._stores = [s.new_zeros(self._most_rows, len(s), 0, s.shape[2]) for s in states]
-            self._widen(columns)
-            self._copy_in(states, packed.paths)
+            self._lengths += map(len, packed.paths)
         return torch.cat(logits)
 
-    def _copy_in(self, states: list[Tensor], paths: list[list[int]]) -> None:
-        longest = max(map(len, paths))
-        nodes = torch.tensor([path + [0] * (longest - len(path)) for path in paths])
-        new = slice(len(self._lengths), len(self._lengths) + len(paths))
-        for store, state in zip(self._stores, states, strict=True):  # state: [heads, nodes, size]
-            gathered = state.index_select(1, nodes.flatten().to(state.device))
-            store[new, :, :longest] = gathered.unflatten(1, nodes.shape).transpose(0, 1)
-        self._lengths += map(len, paths)
-
-    def _widen(self, columns: int) -> None:
-        """Attention reads a store whole, which needs no copy, so it is never much too wide."""
-        if (width := self._stores[0].shape[2]) < columns:
-            for index, store in enumerate(self._stores):
-                self._stores[index] = pad(store, (0, 0, 0, columns - width + _SPARE))
+    def _copy_in(self, nodes: Tensor, layer: int, keys: Tensor, values: Tensor) -> None:
+        """`nodes` is [prompts, tokens], and the keys and values are [1, heads, nodes, size]."""
+        if layer not in self._stores:
+            self._stores[layer] = self._new_stores(keys, values, prefers_tables())
+        new = slice(len(self._lengths), len(self._lengths) + len(nodes))
+        for store, (state,) in zip(self._stores[layer], (keys, values), strict=True):
+            gathered = state.transpose(0, 1).index_select(0, nodes.flatten().to(state.device))
+            store[new, :, : nodes.shape[1]] = gathered.unflatten(0, nodes.shape).transpose(1, 2)
 
     def keep(self, rows: list[int]) -> None:
         """Make `rows` the batch, in that order. Only rows that change place are copied."""
@@ -65,20 +96,20 @@ class Batch(Cache):
         if moves:
             to, source = torch.tensor(moves).T
             used = max(self._lengths[row] for _, row in moves)
-            for store in self._stores:
+            for store in chain(*self._stores.values()):
                 store[to, :, :used] = store[source, :, :used]
         self._lengths = [self._lengths[row] for row in rows]
 
     def step(self, tokens: list[int]) -> Tensor:
         """Add one token to each row, and give the logits of the next."""
         device = self._model.device
+        if max(self._lengths) >= self._width:
+            self.resize(self._most_rows, 0)
         self._columns = torch.tensor(self._lengths, device=device)
         self._rows = torch.arange(len(tokens), device=device)
         self._lengths = [length + 1 for length in self._lengths]
         self._used = max(self._lengths)
-        self._widen(self._used)
-        width = self._stores[0].shape[2]
-        distance = self._columns[:, None, None] - torch.arange(width, device=device)
+        distance = self._columns[:, None, None] - torch.arange(self._width, device=device)
         logits: Tensor = self._model(
             **{self._keyword: self},
             use_cache=True,
@@ -93,7 +124,7 @@ class Batch(Cache):
     ) -> tuple[Tensor, Tensor]:
         """Called by each attention layer during `step`."""
         rows, columns = self._rows.to(keys.device), self._columns.to(keys.device)
-        all_keys, all_values = self._stores[2 * layer_idx : 2 * layer_idx + 2]
+        all_keys, all_values = self._stores[layer_idx]
         all_keys[rows, :, columns] = keys[:, :, 0]
         all_values[rows, :, columns] = values[:, :, 0]
         return all_keys[: len(rows)], all_values[: len(rows)]

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import torch
 from torch import Tensor
@@ -13,10 +14,12 @@ from ph3_eval.decoding.batch import Batch
 from ph3_eval.decoding.budget import Budget, retry_smaller
 from ph3_eval.decoding.kernels import fast_inference
 from ph3_eval.decoding.packing import Tokens
+from ph3_eval.decoding.prepacking import expect
 from ph3_eval.errors import PH3Error
 from ph3_eval.heads.layout import Model
 
 _SPREAD = 1.6  # the longest row of a batch over the shortest
+_USUAL_STEPS = 24  # an answer may end long before its limit
 
 
 @dataclass(frozen=True)
@@ -50,41 +53,54 @@ def generate(
         on_answer(index, tokens)
 
     def work(budget: Budget) -> None:
-        # Like lengths keep the cache tight; within them, sorting brings shared prefixes together.
-        waiting = sorted((i for i in range(len(prompts)) if i not in answers), key=job.width)
-        while waiting:
-            first = bisect_left(waiting, job.width(waiting[-1]) / _SPREAD, key=job.width)
-            alike, waiting = (
-                sorted(waiting[first:], key=lambda i: list(prompts[i])),
-                waiting[:first],
-            )
-            _decode(model, job, deque(alike), budget, record)
+        waiting = [index for index in range(len(prompts)) if index not in answers]
+        _decode(model, job, _groups(job, waiting), budget, record)
 
     with fast_inference(model):
+        expect(min(job.max_tokens, _USUAL_STEPS) * len(job.runs), sum(map(len, chain(*job.runs))))
         retry_smaller(work, budget or Budget.for_device(model.device))
     return [answers[i] for i in range(len(prompts))]
+
+
+def _groups(job: Job, indices: list[int]) -> list[deque[int]]:
+    """Prompts of like lengths, which keep the cache tight. The longest come first."""
+    groups, left = [], sorted(indices, key=job.width)
+    while left:
+        first = bisect_left(left, job.width(left[-1]) / _SPREAD, key=job.width)
+        # Sorting brings shared prefixes together.
+        groups.append(deque(sorted(left[first:], key=lambda i: list(job.runs[0][i]))))
+        del left[first:]
+    return groups
 
 
 def _decode(
     model: Model,
     job: Job,
-    waiting: deque[int],
+    groups: list[deque[int]],
     budget: Budget,
     record: Callable[[int, list[int]], None],
 ) -> None:
-    width = max(map(job.width, waiting))
-    rows = max(1, min(len(waiting), budget.rows, budget.cache_tokens // width))
-    rows = rows if job.packed else 1
     runs: list[tuple[Sequence[Tokens], Batch | Alone]] = [
-        (run, Batch(model, rows, budget.pass_tokens) if job.packed else Alone(model))
+        (run, Batch(model, 0, budget.pass_tokens) if job.packed else Alone(model))
         for run in job.runs
     ]
     live: list[tuple[int, list[int]]] = []  # for each row, its prompt's index and its new tokens
+    waiting: deque[int] = deque()
+    rows = 0
 
-    while waiting or live:
+    while groups or waiting or live:
+        if groups and not waiting:
+            room = min(budget.rows, budget.cache_tokens // max(map(job.width, groups[-1])))
+            room = max(1, room) if job.packed else 1
+            # The last rows of one group go on among the next, and so need no steps of their own.
+            if 4 * len(live) <= 3 * room:
+                waiting = groups.pop()
+                rows = min(room, len(live) + len(waiting))
+                for run, batch in runs:
+                    batch.resize(rows, max(len(run[i]) for i in waiting))
         free = rows - len(live)
         # Wait for a quarter of the rows to come free, so that new prompts fill a pass.
-        count = min(free, len(waiting)) if 4 * free >= rows else 0
+        count = min(free, len(waiting)) if 4 * free >= rows or free >= len(waiting) else 0
         joining = [waiting.popleft() for _ in range(count)]
         if joining:
             logits = [batch.admit([run[i] for i in joining]) for run, batch in runs]

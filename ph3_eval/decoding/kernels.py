@@ -12,6 +12,7 @@ from transformers.activations import NewGELUActivation
 from transformers.pytorch_utils import Conv1D
 
 from ph3_eval.decoding.attention import fast_attention
+from ph3_eval.decoding.fused import fused
 from ph3_eval.decoding.gradients import own_code
 from ph3_eval.decoding.last_layer import shortcut
 from ph3_eval.decoding.prepacking import Copies, current_copies, fixed_weights
@@ -61,31 +62,37 @@ class _Product(torch.autograd.Function):
 
 
 def onednn_linear(
-    weight: Tensor, bias: Tensor | None, inputs: Tensor, copies: Copies | None = None
+    weight: Tensor,
+    bias: Tensor | None,
+    inputs: Tensor,
+    copies: Copies | None = None,
+    silu: bool = False,
 ) -> Tensor:
     """A product through oneDNN, which beats torch's default kernel on AMD processors."""
     product: Tensor
+    linear, rows = torch.ops.mkldnn._linear_pointwise, inputs.shape[:-1].numel()
     if inputs.requires_grad and torch.is_grad_enabled():
         product = _Product.apply(copies, weight, bias, inputs)
-    elif copies and (copy := copies.of(weight)) is not None:
-        product = torch.ops.mkldnn._linear_pointwise(inputs, copy, bias, "none", [], "")
-    elif weight.dtype == torch.bfloat16:
+    elif copies and (copy := copies.of(weight, rows)) is not None:
+        product, silu = linear(inputs, copy, bias, "swish" if silu else "none", [], ""), False
+    elif weight.dtype == torch.bfloat16 and not silu:
         product = nn.functional.linear(inputs, weight, bias)  # this is oneDNN's already
-    elif inputs.shape[:-1].numel() <= _FEW_ROWS and weight.is_contiguous():
+    elif weight.dtype == torch.float32 and rows <= _FEW_ROWS and weight.is_contiguous():
         # oneDNN repacks its second operand on each call, so let that be the smaller one.
-        rows = inputs.reshape(-1, inputs.shape[-1])
-        product = torch.ops.mkldnn._linear_pointwise(weight, rows, None, "none", [], "").T
+        product = linear(weight, inputs.reshape(-1, inputs.shape[-1]), None, "none", [], "").T
         product = product.contiguous().view(*inputs.shape[:-1], -1)
         product = product if bias is None else product.add_(bias)
     else:
-        product = torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
-    return product
+        product, silu = linear(inputs, weight, bias, "swish" if silu else "none", [], ""), False
+    return nn.functional.silu(product) if silu else product
 
 
-def _widened_linear(weight: Tensor, bias: Tensor | None, inputs: Tensor) -> Tensor:
+def _widened_linear(
+    weight: Tensor, bias: Tensor | None, inputs: Tensor, silu: bool = False
+) -> Tensor:
     """A float16 product summed in float32, for processors that would emulate float16."""
     wide_bias = None if bias is None else bias.float()
-    return onednn_linear(weight.float(), wide_bias, inputs.float()).to(inputs.dtype)
+    return onednn_linear(weight.float(), wide_bias, inputs.float(), silu=silu).to(inputs.dtype)
 
 
 def _faster(module: nn.Module) -> Callable[[Tensor], Tensor] | None:
@@ -118,7 +125,9 @@ def fast_inference(model: Model, gradients: bool = False) -> Iterator[None]:
     with ExitStack() as stack:
         stack.enter_context(fixed_weights())
         forwards = {module: f for module in model.modules() if allowed and (f := _faster(module))}
-        forwards |= shortcut(model)
+        if allowed and not gradients:
+            forwards |= fused(model, forwards)
+        forwards |= shortcut(model, forwards)
         if allowed and has_fast_attention(model):
             stack.enter_context(fast_attention())
         with (

@@ -9,6 +9,8 @@ from torch import Tensor, nn
 from ph3_eval.heads.layout import Model
 from ph3_eval.heads.scope import forward_of
 
+Forwards = dict[nn.Module, Callable[[Tensor], Tensor]]
+
 _WANTED: ContextVar[Sequence[int] | None] = ContextVar("ph3_wanted", default=None)
 
 
@@ -22,7 +24,7 @@ def wanting(nodes: Sequence[int] | None) -> Iterator[None]:
         _WANTED.reset(token)
 
 
-def shortcut(model: Model) -> dict[nn.Module, Callable[[Tensor], Tensor]]:
+def shortcut(model: Model, faster: Forwards) -> Forwards:
     """A `forward` for the last MLP, if it is a plain one, which treats each token alone."""
     layers = getattr(model.get_decoder(), "layers", None)
     mlp = getattr(layers[-1], "mlp", None) if layers else None
@@ -30,10 +32,11 @@ def shortcut(model: Model) -> dict[nn.Module, Callable[[Tensor], Tensor]]:
         return {}
     if getattr(own := forward_of(mlp), "__func__", None) is not type(mlp).forward:
         return {}
+    own = faster.get(mlp, own)
 
     def forward(hidden: Tensor) -> Tensor:
         if (nodes := _WANTED.get()) is None or 2 * len(nodes) > hidden.shape[1]:
-            return own(hidden)  # type: ignore[no-any-return]
+            return own(hidden)
         update = hidden.new_zeros(hidden.shape)
         update[:, nodes] = own(hidden[:, nodes])
         return update

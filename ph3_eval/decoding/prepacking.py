@@ -4,7 +4,7 @@ oneDNN otherwise reorders a matrix for every product. A copy would miss a change
 copies last only for a block in which the caller knows that no weight changes.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
@@ -15,21 +15,28 @@ from torch import Tensor
 
 MOST_BYTES = 4 * 2**30
 MOST_SHARE = 0.25  # of the memory that is available
-_USES = 2  # a matrix that is used once would gain nothing
+# A copy is written to fresh pages, which costs about as much as it saves in this many products.
+_PAYS = 48
+_ROWS = 128  # in a product, each this many rows save as much again
 
 
 class Copies:
     def __init__(self) -> None:
         self._room = min(MOST_BYTES, MOST_SHARE * psutil.virtual_memory().available)
         self._copies: dict[Hashable, tuple[Tensor, Tensor]] = {}
-        self._uses = Counter[Hashable]()
+        self._missed: dict[Hashable, float] = defaultdict(float)
+        self._will_pay = False
 
-    def of(self, weight: Tensor) -> Tensor | None:
-        """The copy of a matrix that is in frequent use, while there is room for one."""
+    def expect(self, passes: int, tokens: int) -> None:
+        """Take note of work to come, so that copies which will pay are made at its start."""
+        self._will_pay |= passes + tokens / _ROWS >= _PAYS
+
+    def of(self, weight: Tensor, rows: int) -> Tensor | None:
+        """A matrix's copy, once that would have paid for itself and while there is room."""
         key = weight.data_ptr(), weight.shape, weight.stride()
         if key not in self._copies:
-            self._uses[key] += 1
-            if self._uses[key] < _USES or weight.nbytes > self._room:
+            self._missed[key] += 1 + rows / _ROWS
+            if not (self._will_pay or self._missed[key] >= _PAYS) or weight.nbytes > self._room:
                 return None
             self._room -= weight.nbytes
             # The weight is kept too, so that no other can take its address.
@@ -43,6 +50,12 @@ _COPIES: ContextVar[Copies | None] = ContextVar("ph3_copies", default=None)
 
 def current_copies() -> Copies | None:
     return _COPIES.get()
+
+
+def expect(passes: int, tokens: int) -> None:
+    """Tell the enclosing block's copies of the passes that will follow, and their tokens in all."""
+    if copies := _COPIES.get():
+        copies.expect(passes, tokens)
 
 
 @contextmanager

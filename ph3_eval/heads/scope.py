@@ -15,6 +15,7 @@ from typing import Any
 import torch
 from torch import nn
 from torch._C import _current_graph_task_id
+from torch.nn.modules import module as torch_module
 
 from ph3_eval.errors import PH3Error
 from ph3_eval.heads.layout import Layout, python_module
@@ -127,6 +128,20 @@ def forward_of(module: nn.Module) -> Callable[..., Any]:
 def has_hooks(module: nn.Module) -> bool:
     """Whether the caller is inside a block that has a hook on the module."""
     return isinstance(module.forward, _Switch) and bool(module.forward.hooks())
+
+
+def is_watched(module: nn.Module, stand_in: Callable[..., Any] | None = None) -> bool:
+    """Whether a call of the module would run anything but `stand_in`, or else its class's code."""
+    if module._forward_hooks or module._forward_pre_hooks:
+        return True
+    if torch_module._global_forward_hooks or torch_module._global_forward_pre_hooks:
+        return True
+    forward = module.forward
+    hooks = forward.hooks() if isinstance(forward, _Switch) else []
+    if any(hook.before or hook.after for hook in hooks):
+        return True
+    code = forward_of(module)
+    return code is not stand_in and getattr(code, "__func__", None) is not type(module).forward
 
 
 @contextmanager

@@ -20,7 +20,7 @@ from ph3_eval.conflicts.prompts import Prompt
 from ph3_eval.decoding.budget import Budget
 from ph3_eval.decoding.check import hooks_are_packable
 from ph3_eval.decoding.likelihood import Continued, log_likelihoods
-from ph3_eval.decoding.prepacking import fixed_weights
+from ph3_eval.decoding.prepacking import expect, fixed_weights
 from ph3_eval.decoding.steering import PLAIN, Steering
 from ph3_eval.devices import default_device
 from ph3_eval.distributed import join_cpu_processes
@@ -209,6 +209,7 @@ class PH3LM(HFLM):
 
     @fixed_weights()
     def generate_until(self, requests: list[Instance], disable_tqdm: bool = False) -> list[str]:
+        expect(len(requests), 0)  # each is about a pass's work
         # Closed-book requests get batches of their own, so that no method moves `known`, even
         # through rounding.
         closed = {i: r for i, r in enumerate(requests) if isinstance(r, Request) and r.closed_book}
