@@ -87,3 +87,12 @@ def test_models_that_place_tokens_in_other_ways_are_not_packed():
     assert not packable(tiny.model("llama", rope_parameters=rope))
     assert not packable(tiny.model("llama", sliding_window=6))
     assert not packable(tiny.build("bloom"))
+
+
+def test_the_last_rows_of_a_group_go_on_among_the_next():
+    model, rows = tiny.model("llama"), []
+    prompts = [[5], *([6 + i, *range(10, 50)] for i in range(5))]
+    alone = [generate(model, Job([[prompt]], 30, lambda _: False))[0] for prompt in prompts]
+    model.lm_head.register_forward_pre_hook(lambda _, args: rows.append(len(args[0])))
+    assert generate(model, Job([prompts], 30, lambda _: False)) == alone
+    assert rows.count(6) == 29

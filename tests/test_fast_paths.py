@@ -9,7 +9,7 @@ from torch.nn.functional import scaled_dot_product_attention
 from transformers.modeling_utils import ALL_ATTENTION_FUNCTIONS
 
 from ph3_eval import Method
-from ph3_eval.decoding import attention, prepacking
+from ph3_eval.decoding import attention, lookups, prepacking, tiles
 from ph3_eval.decoding.batch import Batch
 from ph3_eval.decoding.kernels import fast_inference
 from ph3_eval.devices import cpu_has_bfloat16
@@ -23,36 +23,73 @@ from tests import tiny
 needs_bfloat16 = pytest.mark.skipif(not cpu_has_bfloat16(), reason="this CPU emulates bfloat16")
 
 
+@pytest.fixture
+def copying_at_once(monkeypatch):
+    monkeypatch.setattr(prepacking, "_PAYS", 0)
+
+
 def error(found, exact):
     return float((found.double() - exact).norm() / exact.norm())
 
 
-@needs_bfloat16
-@pytest.mark.parametrize("kind", ["causal", "tree", "step"])
-@pytest.mark.parametrize(("seed", "group"), [(0, 1), (1, 3), (2, 4)])
-def test_attention_is_as_precise_as_torchs_own(seed, group, kind):
+def attention_case(seed, group, kind):
+    """Queries, keys and values; the mask that we are given; and torch's attention."""
     torch.manual_seed(seed)
-    keys = int(torch.randint(170, 400, ()))
-    queries, size = 1 if kind == "step" else keys, (64, 48, 80)[seed]
+    keys, rows = int(torch.randint(170, 250, ())), 1 if kind in ("tiles", "blocks") else 2
+    keys += 200 * (kind == "blocks")
+    queries, size = 1 if kind in ("step", "tables") else keys, (64, 48, 80)[seed]
     # Large scores, whose last digits bfloat16 would lose.
     shapes = (2 * group, queries), (2, keys), (2, keys)
-    states = [(2 * torch.randn(2, *shape, size) + 1).bfloat16() for shape in shapes]
-    seen = torch.ones(2, 1, keys, keys).tril().bool()
+    states = [(2 * torch.randn(rows, *shape, size) + 1).bfloat16() for shape in shapes]
+    if kind == "tables":
+        states[1] = lookups.new_keys(states[1], *states[1].shape).copy_(states[1])
+    seen = torch.ones(rows, 1, keys, keys).tril().bool()
     if kind != "causal":
-        seen &= (torch.rand(2, 1, 1, keys) < 0.6) | torch.eye(keys).bool()
+        seen &= (torch.rand(rows, 1, 1, keys) < 0.7) | torch.eye(keys).bool()
     seen = seen[:, :, -queries:]
-    lowest = torch.finfo(torch.bfloat16).min
-    mask = (
-        None if kind == "causal" else torch.zeros(seen.shape).bfloat16().masked_fill(~seen, lowest)
-    )
+    mask = torch.zeros(seen.shape).bfloat16().masked_fill(~seen, torch.finfo(torch.bfloat16).min)
+    if kind in ("tiles", "blocks"):
+        assert (tiles.tile(mask[0, 0], group) is None) == (kind == "blocks")
 
     def stock(*inputs):
+        inputs = (each.contiguous() for each in inputs)
         return scaled_dot_product_attention(*inputs, seen, enable_gqa=True).transpose(1, 2)
 
+    return states, None if kind == "causal" else mask, stock
+
+
+@needs_bfloat16
+@pytest.mark.parametrize("kind", ["causal", "tree", "tiles", "blocks", "step", "tables"])
+@pytest.mark.parametrize(("seed", "group"), [(0, 1), (1, 3), (2, 4)])
+def test_attention_is_as_precise_as_torchs_own(seed, group, kind):
+    states, mask, stock = attention_case(seed, group, kind)
+    assert (lookups.table_of(states[1]) is not None) == (kind == "tables")
     with attention.fast_attention(), torch.no_grad():
         ours, _ = ALL_ATTENTION_FUNCTIONS["sdpa"](None, *states, mask)
     exact = stock(*(state.double() for state in states))
     assert error(ours, exact) < 1.6 * error(stock(*states), exact)
+
+
+@needs_bfloat16
+@pytest.mark.parametrize("kind", ["causal", "tree", "tiles", "blocks", "tables"])
+@pytest.mark.parametrize(("seed", "group"), [(0, 1), (1, 3)])
+def test_gradients_through_attention_are_at_least_as_precise_as_torchs(seed, group, kind):
+    states, mask, stock = attention_case(seed, group, kind)
+    upstream = torch.randn_like(states[0]).transpose(1, 2)
+
+    def gradients(attend, dtype):
+        leaves = [state.detach().to(dtype).requires_grad_() for state in states]
+        return torch.autograd.grad(attend(*leaves), leaves, upstream.to(dtype))
+
+    with attention.fast_attention():
+        sdpa = ALL_ATTENTION_FUNCTIONS["sdpa"]
+        ours = gradients(lambda *leaves: sdpa(None, *leaves, mask)[0], torch.bfloat16)
+    own, exact = gradients(stock, torch.bfloat16), gradients(stock, torch.float64)
+    assert all(error(a, c) <= error(b, c) for a, b, c in zip(ours, own, exact, strict=True))
+
+
+def test_keys_that_only_look_like_tables_are_not_read_as_such():
+    assert lookups.table_of(torch.zeros(2, 2, 9, 5)[:, :, :8].mT) is None
 
 
 @needs_bfloat16
@@ -77,19 +114,24 @@ def test_decoding_in_bfloat16_is_as_near_to_float32_as_the_models_own_code(famil
 
 
 @needs_bfloat16
-def test_other_threads_and_gradients_keep_transformers_own_attention(monkeypatch):
+def test_other_threads_keep_transformers_own_attention(monkeypatch):
     model, calls, own = tiny.model("llama").bfloat16(), [], ALL_ATTENTION_FUNCTIONS["sdpa"]
     twice = attention._twice
     monkeypatch.setattr(attention, "_twice", lambda *args: calls.append(1) or twice(*args))
     ids = torch.tensor([[5, 6, 7]])
     with fast_inference(model):
-        with torch.enable_grad():
-            model(ids)
         thread = threading.Thread(target=torch.no_grad()(model.forward), args=(ids,))
         thread.start(), thread.join()
         assert not calls
         model(ids)
     assert calls and ALL_ATTENTION_FUNCTIONS["sdpa"] is own
+
+
+def test_a_copy_is_made_only_for_work_that_pays_for_it():
+    weight, copies = torch.randn(64, 64), prepacking.Copies()
+    copies.expect(passes=24, tokens=600)
+    made = [copies.of(weight, 1) is not None for _ in range(60)]
+    assert made == [False] * 47 + [True] * 13
 
 
 def test_copies_keep_to_their_budget(monkeypatch):
@@ -101,7 +143,7 @@ def test_copies_keep_to_their_budget(monkeypatch):
     assert [copies.of(weight, 1) is not None for weight in weights] == [True] * 2 + [False] * 3
 
 
-def test_no_copy_outlives_a_change_to_its_weight(random_model):
+def test_no_copy_outlives_a_change_to_its_weight(random_model, copying_at_once):
     class Halved:
         def __init__(self, model):
             self.weight = model.model.layers[0].mlp.up_proj.weight.data
@@ -146,7 +188,9 @@ def test_the_last_mlp_reads_only_the_tokens_whose_logits_are_wanted():
     )
 
 
-def test_a_choice_between_answers_sees_its_own_edits_and_whole_prompts(random_model):
+def test_a_choice_between_answers_sees_its_own_edits_and_whole_prompts(
+    random_model, copying_at_once
+):
     lm, found = PH3LM(random_model), []
     weight, mlp = lm.model.lm_head.weight.data, lm.model.model.layers[-1].mlp
     centred = Steering(

@@ -22,6 +22,7 @@ from ph3_eval.heads.hooks import gated
 from ph3_eval.heads.layout import find_layout
 from ph3_eval.methods.gates.examples import Sampler, TrainingExample
 from ph3_eval.methods.gates.kl_budget import KLBudget
+from ph3_eval.methods.gates.sampling import draw
 from ph3_eval.methods.gates.training import mean_gradient
 from ph3_eval.search.dev import Dev
 from ph3_eval.search.practice import own_facts, varied_facts
@@ -62,8 +63,32 @@ def test_packed_gradients_equal_those_of_one_text_at_a_time(family):
     torch.testing.assert_close(gradient, expected, atol=1e-4, rtol=1e-3)
 
 
-def test_the_divergence_is_close_under_the_whole_vocabularys():
-    model, scales = tiny.model("llama", noise=0.5), torch.linspace(0.8, 1.2, 12).view(3, 4)
+def test_tokens_are_drawn_by_their_probabilities():
+    shares = torch.tensor([0, 0.1, 0, 0.6, 0.3, 0])
+    drawn = draw(shares.log().expand(20_000, -1), torch.Generator().manual_seed(0))
+    found = torch.tensor(drawn).bincount(minlength=6) / len(drawn)
+    torch.testing.assert_close(found, shares, atol=0, rtol=0.05)
+
+
+def test_the_curvature_equals_that_of_one_text_at_a_time():
+    model, rows = tiny.model("llama"), []
+    layout = find_layout(model)
+    budget = KLBudget(model, layout, tiny.tokenizer().encode, seed=0)
+    budget.training = budget.training[:6] + budget.training[:1]
+    for tokens, tail in budget.training:
+        ids, gates = torch.tensor(tokens), torch.ones(3, len(tokens) - 1, 4, requires_grad=True)
+        with gated(layout, gates):
+            logits = model(ids[None, :-1]).logits[0, -tail:]
+        loss = torch.nn.functional.cross_entropy(logits, ids[-tail:], reduction="sum")
+        rows += torch.autograd.grad(loss, gates)[0].transpose(0, 1).flatten(1).double()
+    expected = torch.stack(rows).T @ torch.stack(rows) / len(rows)
+    torch.testing.assert_close(budget.curvature(), expected, atol=1e-5, rtol=1e-3)
+
+
+@pytest.mark.parametrize("family", ["llama", "bloom"])
+def test_the_divergence_is_close_under_the_whole_vocabularys(family):
+    model = (tiny.build if family == "bloom" else tiny.model)(family, noise=0.5)
+    scales = torch.linspace(0.8, 1.2, 12).view(3, 4)
     text = KLBudget(model, find_layout(model), tiny.tokenizer().encode, seed=0)
     sample = text.training[0]
     with torch.no_grad():

@@ -1,7 +1,7 @@
-"""Attention in bfloat16 on a CPU, through oneDNN's products and at the precision of torch's own.
+"""Attention in bfloat16 on a CPU, at the precision of torch's own kernel and several times its rate.
 
-torch's kernel runs at a tenth of the rate of those products. They round their result to the dtype
-of their inputs, and bfloat16 is too coarse for scores, so there are two ways to keep their digits.
+A product rounds its result to the dtype of its inputs, and bfloat16 is too coarse for scores. So
+they are either found in float32, or found twice, the second time less their maximum.
 """
 
 from collections.abc import Callable, Iterator
@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import product
+from math import ceil
 from typing import Any
 
 import torch
@@ -17,32 +17,36 @@ from torch import Tensor
 from torch.nn.functional import pad
 from transformers.modeling_utils import ALL_ATTENTION_FUNCTIONS
 
-from ph3_eval.decoding import lookups
+from ph3_eval.decoding import lookups, tiles
 from ph3_eval.heads.shared import shared
 
 _BLOCK = 160  # queries at a time
+_SCORES = 576  # under the causal mask, rows of scores at a time for one key head
+_MOST_KEPT = 512  # tokens in a pass with gradients, which keeps its scores
 _MANY = 96  # queries of one key head, from which a product for each head is the quicker way
 _FEW = 6  # query heads for each key head, up to which a step is quicker by look-ups
 _UNCOVERED = ("softcap", "position_bias", "s_aux", "output_attentions", "dropout")
 
 # Some queries, the keys that any of them sees, and the mask of the last of those keys.
 Block = tuple[slice, slice | Tensor, Tensor]
+Plan = list[Block] | tiles.Tiles
 
 
 @dataclass
 class _Plans:
-    """The blocks of the latest masks, which every layer of a pass shares."""
+    """How to go through the latest masks, which every layer of a pass shares."""
 
-    known: list[tuple[object, list[Block]]] = field(default_factory=list)
+    known: list[tuple[Tensor | None, tuple[int, int], Plan]] = field(default_factory=list)
     group: int = 0
     """Query heads for each key head in the latest call, or 0 if it went to transformers' code."""
 
-    def of(self, mask: Tensor | None, length: int) -> list[Block]:
-        for key, blocks in self.known:
-            if key is mask or (mask is None and isinstance(key, int) and key == length):
-                return blocks
-        self.known = [(length if mask is None else mask, _blocks(mask, length)), *self.known[:1]]
-        return self.known[0][1]
+    def of(self, mask: Tensor | None, length: int) -> Plan:
+        for known, sizes, plan in self.known:
+            if known is mask and sizes == (length, self.group):
+                return plan
+        plan = _plan(mask, length, self.group)
+        self.known = [(mask, (length, self.group), plan), *self.known[:1]]
+        return plan
 
 
 _PLANS: ContextVar[_Plans | None] = ContextVar("ph3_attention", default=None)
@@ -54,16 +58,24 @@ def prefers_tables() -> bool:
     return plans is not None and 0 < plans.group <= _FEW
 
 
-def _blocks(mask: Tensor | None, length: int) -> list[Block]:
-    lowest = torch.finfo(torch.bfloat16).min
+def _plan(mask: Tensor | None, length: int, group: int) -> Plan:
     if mask is None:
-        corner = torch.full((1, 1, _BLOCK, _BLOCK), lowest, dtype=torch.bfloat16).triu_(1)
-        spans = ((start, min(start + _BLOCK, length)) for start in range(0, length, _BLOCK))
+        return _blocks(None, length, max(_BLOCK, min(2 * _BLOCK, _SCORES // group)))
+    is_pack = len(mask) == 1 and length > 1
+    return (tiles.tile(mask[0, 0], group) if is_pack else None) or _blocks(mask, length)
+
+
+def _blocks(mask: Tensor | None, length: int, size: int = _BLOCK) -> list[Block]:
+    lowest = torch.finfo(torch.bfloat16).min
+    size = ceil(length / ceil(length / size))  # so that the last block is no sliver
+    if mask is None:
+        corner = torch.full((1, 1, size, size), lowest, dtype=torch.bfloat16).triu_(1)
+        spans = ((start, min(start + size, length)) for start in range(0, length, size))
         return [(slice(a, b), slice(b), corner[..., : b - a, : b - a]) for a, b in spans]
     if length == 1:
         return [(slice(None), slice(None), mask)]
     blocks: list[Block] = []
-    for rows in (slice(start, start + _BLOCK) for start in range(0, length, _BLOCK)):
+    for rows in (slice(start, start + size) for start in range(0, length, size)):
         seen = (mask[:, :, rows] > lowest).flatten(0, 2).any(0).nonzero()[:, 0]
         is_run = int(seen[-1] - seen[0]) + 1 == len(seen)
         keys = slice(int(seen[0]), int(seen[-1]) + 1) if is_run else seen
@@ -73,14 +85,24 @@ def _blocks(mask: Tensor | None, length: int) -> list[Block]:
 
 def _in_float32(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, scale: float) -> Tensor:
     """Scores in float32, a key head at a time. `query` is [batch, heads, group, queries, size]."""
-    query, key, mask = query.float().mul_(scale).contiguous(), key.float(), mask.float()
-    result = value.new_empty(*query.shape[:-1], value.shape[-1])
-    for place in product(*map(range, key.shape[:2])):
-        scores = torch.ops.mkldnn._linear_pointwise(query[place], key[place], None, "none", [], "")
-        scores[..., -mask.shape[-1] :].add_(mask[place[0] % len(mask)])
-        weights = scores.softmax(-1).to(value.dtype)
-        torch.mm(weights.flatten(0, 1), value[place], out=result[place].flatten(0, 1))
+    query = query.to(torch.float32, memory_format=torch.contiguous_format).mul_(scale)
+    key = key.to(torch.float32, memory_format=torch.contiguous_format)
+    result, masks = value.new_empty(*query.shape[:-1], value.shape[-1]), mask.float()[:, 0]
+    for row, own in enumerate(masks.expand(len(key), -1, -1)):
+        heads = zip(query[row], key[row], value[row], result[row].flatten(1, 2), strict=True)
+        for queries, keys, values, out in heads:
+            scores = torch.ops.mkldnn._linear_pointwise(queries, keys, None, "none", [], "")
+            scores[..., -own.shape[-1] :].add_(own)
+            weights = torch.softmax(scores, -1, out=scores).to(value.dtype)
+            torch.mm(weights.flatten(0, 1), values, out=out)
     return result
+
+
+def _with_gradients(
+    query: Tensor, key: Tensor, value: Tensor, mask: Tensor, scale: float
+) -> Tensor:
+    whole = pad(mask[:, :, None], (key.shape[2] - mask.shape[-1], 0))
+    return tiles.at_once(query, key, value, whole, scale)
 
 
 def _twice(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, scale: float) -> Tensor:
@@ -109,10 +131,11 @@ def _attention(
 ) -> Any:
     """Stands in for transformers' `sdpa` function, which is `own`."""
     plans, mask, length = _PLANS.get(), attention_mask, query.shape[2]
+    learns = torch.is_grad_enabled()
     is_causal = settings.get("is_causal") is not False and getattr(module, "is_causal", True)
     if (
         plans is None
-        or torch.is_grad_enabled()  # gradients through either way are less precise than torch's
+        or (learns and len(query) * key.shape[2] > _MOST_KEPT)
         or not (query.is_cpu and query.dtype == key.dtype == value.dtype == torch.bfloat16)
         or any(isinstance(v, Tensor) or v for v in map(settings.get, _UNCOVERED))
         or (mask is None and not (is_causal and length == key.shape[2]))
@@ -126,18 +149,25 @@ def _attention(
         return own(module, query, key, value, mask, **settings)
     scale = settings.get("scaling") or query.shape[-1] ** -0.5
     plans.group = query.shape[1] // key.shape[1]
-    if length == 1 and mask is not None and (table := lookups.table_of(key)) is not None:
+    table = lookups.table_of(key) if length == 1 and not learns else None
+    if table is not None and mask is not None:
         return lookups.attend(query, table, value, mask, scale), None
+    if isinstance(plan := plans.of(mask, length), tiles.Tiles):
+        each = [
+            tiles.attend(q, k, v, plan, scale) for q, k, v in zip(query, key, value, strict=True)
+        ]
+        return (each[0][None] if len(each) == 1 else torch.stack(each)), None
     query, key, value = query.unflatten(1, (key.shape[1], -1)), key.contiguous(), value.contiguous()
     parts = []
-    for rows, seen, own_mask in plans.of(mask, length):
+    for rows, seen, own_mask in plan:
         queries = query[:, :, :, rows]
         keys, values = (
             s[:, :, seen] if isinstance(seen, slice) else s.index_select(2, seen)
             for s in (key, value)
         )
         attend = _twice if queries.shape[2:4].numel() < _MANY else _in_float32
-        parts.append(attend(queries, keys, values, own_mask, scale).flatten(1, 2).transpose(1, 2))
+        part = (_with_gradients if learns else attend)(queries, keys, values, own_mask, scale)
+        parts.append(part.flatten(1, 2).transpose(1, 2))
     return torch.cat(parts, dim=1).contiguous(), None
 
 

@@ -12,6 +12,7 @@ from ph3_eval.decoding.budget import Budget, retry_smaller
 from ph3_eval.decoding.check import packable
 from ph3_eval.decoding.kernels import fast_inference
 from ph3_eval.decoding.packing import pack
+from ph3_eval.decoding.prepacking import expect
 from ph3_eval.heads.layout import Model
 from ph3_eval.heads.positions import prompt_tail
 
@@ -45,7 +46,7 @@ def tail_logits(
         groups = list(islice(waiting, len(packed.paths)))
         tails = [max(texts[i].tail for i in group) for group in groups]
         logits = packed.run(model, tails, use_cache=False)
-        parts = zip(groups, logits.float().split(tails), strict=True)
+        parts = zip(groups, (part.float() for part in logits.split(tails)), strict=True)
         yield {i: part[-texts[i].tail :] for group, part in parts for i in group}
 
 
@@ -68,5 +69,6 @@ def log_likelihoods(
                 on_score(text, scores[text])
 
     with fast_inference(model):
+        expect(0, sum(len(text.tokens) for text in texts))
         retry_smaller(work, budget or Budget.for_device(model.device))
     return [scores[text] for text in texts]

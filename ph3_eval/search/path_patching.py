@@ -10,6 +10,7 @@ from tqdm.auto import tqdm
 
 from ph3_eval.decoding.budget import Budget, retry_smaller
 from ph3_eval.decoding.kernels import fast_inference
+from ph3_eval.decoding.prepacking import expect
 from ph3_eval.heads.layout import Layout, Model, find_layout
 from ph3_eval.search.pairs import EncodedPair, PatchPair, check_finite, check_pairs, encode_pair
 from ph3_eval.search.replay import Replayer
@@ -46,6 +47,7 @@ def sum_effects(model: Model, pairs: Sequence[EncodedPair], progress: bool = Tru
             bar.update(len(batch))
 
     with bar, fast_inference(model):
+        expect(0, len(pairs) * layout.heads * len(layout.projections) // 2)
         retry_smaller(work, Budget.for_device(model.device))
     return total
 

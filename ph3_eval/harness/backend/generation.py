@@ -92,7 +92,7 @@ def budget_for(lm: HFLM, batch_tokens: int | None) -> Budget:
     budget = Budget.for_device(lm.model.device)
     if has_fast_attention(lm.model):
         # Half the bytes a token, and attention passes over the keys that a query cannot see.
-        budget = Budget(2 * budget.cache_tokens, 1024, budget.rows)
+        budget = Budget(2 * budget.cache_tokens, 1024, 2 * budget.rows)
     if batch_tokens:
         budget = Budget(batch_tokens, min(batch_tokens, budget.pass_tokens), budget.rows)
     # lm-eval passes 1 when no batch size is given, so only a larger number is a limit.
