@@ -42,7 +42,7 @@ def attention_case(seed, group, kind):
     shapes = (2 * group, queries), (2, keys), (2, keys)
     states = [(2 * torch.randn(rows, *shape, size) + 1).bfloat16() for shape in shapes]
     if kind == "tables":
-        states[1] = lookups.new_keys(states[1], *states[1].shape).copy_(states[1])
+        states[1] = lookups.as_keys(states[1].new_zeros(rows, 2, size + 1, keys)).copy_(states[1])
     seen = torch.ones(rows, 1, keys, keys).tril().bool()
     if kind != "causal":
         seen &= (torch.rand(rows, 1, 1, keys) < 0.7) | torch.eye(keys).bool()

@@ -36,6 +36,8 @@ class Alone:
     def resize(self, rows: int, longest: int) -> None:
         """The model's own cache grows by itself."""
 
+    foresee = resize
+
     def admit(self, prompts: Sequence[Tokens]) -> Tensor:
         (prompt,) = prompts
         self._tokens, self._prompt_length = list(prompt), len(prompt)

@@ -1,4 +1,4 @@
-"""Attention in bfloat16 on a CPU, at the precision of torch's own kernel and several times its rate.
+"""Attention in bfloat16 on a CPU, at the precision of torch's own kernel and a higher rate.
 
 A product rounds its result to the dtype of its inputs, and bfloat16 is too coarse for scores. So
 they are either found in float32, or found twice, the second time less their maximum.
@@ -53,7 +53,7 @@ _PLANS: ContextVar[_Plans | None] = ContextVar("ph3_attention", default=None)
 
 
 def prefers_tables() -> bool:
-    """Whether the model that has just run would take its steps quicker on `lookups.new_keys`."""
+    """Whether the model that has just run would take its steps quicker on `lookups.as_keys`."""
     plans = _PLANS.get()
     return plans is not None and 0 < plans.group <= _FEW
 
@@ -153,9 +153,7 @@ def _attention(
     if table is not None and mask is not None:
         return lookups.attend(query, table, value, mask, scale), None
     if isinstance(plan := plans.of(mask, length), tiles.Tiles):
-        each = [
-            tiles.attend(q, k, v, plan, scale) for q, k, v in zip(query, key, value, strict=True)
-        ]
+        each = [tiles.attend(query[i], key[i], value[i], plan, scale) for i in range(len(query))]
         return (each[0][None] if len(each) == 1 else torch.stack(each)), None
     query, key, value = query.unflatten(1, (key.shape[1], -1)), key.contiguous(), value.contiguous()
     parts = []

@@ -1,6 +1,6 @@
 """The rows being continued, and their keys and values."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from inspect import signature
 from itertools import chain
@@ -11,8 +11,8 @@ from torch import Tensor
 from transformers import Cache, DynamicCache
 
 from ph3_eval.decoding.attention import prefers_tables
-from ph3_eval.decoding.lookups import new_keys
 from ph3_eval.decoding.packing import Tokens, attention_mask, pack
+from ph3_eval.decoding.store import Store
 from ph3_eval.heads.layout import Model
 
 _SPARE = 24  # columns that a store grows by
@@ -44,29 +44,27 @@ class Batch(Cache):
     def __init__(self, model: Model, rows: int, pass_tokens: int) -> None:
         super().__init__(layers=[])
         self._model, self._pass_tokens = model, pass_tokens
-        self._most_rows, self._width = rows, 0
-        self._stores: dict[int, tuple[Tensor, Tensor]] = {}  # each [rows, heads, width, size]
+        self._most_rows, self._width, self._most_tokens = rows, 0, 0
+        self._stores: dict[int, tuple[Store, Store]] = {}  # each layer's keys and values
         self._lengths: list[int] = []
         self._keyword = cache_keyword(model)
+
+    def foresee(self, rows: int, longest: int) -> None:
+        """Take note of a `resize` to come, so that it needs no new memory."""
+        self._most_tokens = max(self._most_tokens, rows * (longest + _SPARE))
 
     def resize(self, rows: int, longest: int) -> None:
         """Make room for that many rows, with prompts of up to that length.
 
         Attention reads a store whole, which needs no copy, so it is never much too wide.
         """
-        count, used = len(self._lengths), max(self._lengths, default=0)
-        self._most_rows, self._width = rows, max(longest, used) + _SPARE
-        for layer, stores in self._stores.items():
-            self._stores[layer] = self._new_stores(*stores, stores[0].stride(2) == 1)
-            for new, old in zip(self._stores[layer], stores, strict=True):
-                new[:count, :, :used] = old[:count, :, :used]
+        self._most_rows, self._width = rows, max([longest, *self._lengths]) + _SPARE
+        self._shape(chain(*self._stores.values()))
 
-    def _new_stores(self, keys: Tensor, values: Tensor, as_tables: bool) -> tuple[Tensor, Tensor]:
-        first, second = (
-            (self._most_rows, like.shape[1], self._width, like.shape[3]) for like in (keys, values)
-        )
-        new = new_keys(keys, *first) if as_tables else keys.new_zeros(first)
-        return new, values.new_zeros(second)
+    def _shape(self, stores: Iterable[Store]) -> None:
+        kept = len(self._lengths), max(self._lengths, default=0)
+        for store in stores:
+            store.reshape(self._most_rows, self._width, self._most_tokens, kept)
 
     def admit(self, prompts: Sequence[Tokens]) -> Tensor:
         """Add a row for each prompt, and give the logits of their next tokens."""
@@ -84,11 +82,13 @@ class Batch(Cache):
     def _copy_in(self, nodes: Tensor, layer: int, keys: Tensor, values: Tensor) -> None:
         """`nodes` is [prompts, tokens], and the keys and values are [1, heads, nodes, size]."""
         if layer not in self._stores:
-            self._stores[layer] = self._new_stores(keys, values, prefers_tables())
+            self._stores[layer] = Store(keys, prefers_tables()), Store(values, is_table=False)
+            self._shape(self._stores[layer])
         new = slice(len(self._lengths), len(self._lengths) + len(nodes))
         for store, (state,) in zip(self._stores[layer], (keys, values), strict=True):
             gathered = state.transpose(0, 1).index_select(0, nodes.flatten().to(state.device))
-            store[new, :, : nodes.shape[1]] = gathered.unflatten(0, nodes.shape).transpose(1, 2)
+            by_prompt = gathered.unflatten(0, nodes.shape).transpose(1, 2)
+            store.states[new, :, : nodes.shape[1]] = by_prompt
 
     def keep(self, rows: list[int]) -> None:
         """Make `rows` the batch, in that order. Only rows that change place are copied."""
@@ -97,7 +97,7 @@ class Batch(Cache):
             to, source = torch.tensor(moves).T
             used = max(self._lengths[row] for _, row in moves)
             for store in chain(*self._stores.values()):
-                store[to, :, :used] = store[source, :, :used]
+                store.states[to, :, :used] = store.states[source, :, :used]
         self._lengths = [self._lengths[row] for row in rows]
 
     def step(self, tokens: list[int]) -> Tensor:
@@ -124,7 +124,7 @@ class Batch(Cache):
     ) -> tuple[Tensor, Tensor]:
         """Called by each attention layer during `step`."""
         rows, columns = self._rows.to(keys.device), self._columns.to(keys.device)
-        all_keys, all_values = self._stores[layer_idx]
+        all_keys, all_values = (store.states for store in self._stores[layer_idx])
         all_keys[rows, :, columns] = keys[:, :, 0]
         all_values[rows, :, columns] = values[:, :, 0]
         return all_keys[: len(rows)], all_values[: len(rows)]

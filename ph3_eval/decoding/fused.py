@@ -57,7 +57,10 @@ def fused(
     for module in model.modules():
         if _runs(module, _rms_norm) and module.weight.is_cpu:
             forwards[module] = partial(_fused_norm, module)
-        elif _runs(module, _gated_mlp) and module.gate_proj in products:
-            if type(module.act_fn) in (nn.SiLU, SiLUActivation):
-                forwards[module] = partial(_fused_mlp, module, products[module.gate_proj])
+        elif (
+            _runs(module, _gated_mlp)
+            and module.gate_proj in products
+            and type(module.act_fn) in (nn.SiLU, SiLUActivation)
+        ):
+            forwards[module] = partial(_fused_mlp, module, products[module.gate_proj])
     return forwards

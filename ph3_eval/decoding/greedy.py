@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, product
 
 import torch
 from torch import Tensor
@@ -19,6 +19,7 @@ from ph3_eval.errors import PH3Error
 from ph3_eval.heads.layout import Model
 
 _SPREAD = 1.6  # the longest row of a batch over the shortest
+_CARRIED = 16  # with fewer rows than this, a step mostly waits for the weights
 _USUAL_STEPS = 24  # an answer may end long before its limit
 
 
@@ -73,6 +74,12 @@ def _groups(job: Job, indices: list[int]) -> list[deque[int]]:
     return groups
 
 
+def _room(job: Job, group: deque[int], budget: Budget) -> int:
+    """The most rows of that group's width."""
+    rows = min(budget.rows, budget.cache_tokens // max(map(job.width, group)))
+    return max(1, rows) if job.packed else 1
+
+
 def _decode(
     model: Model,
     job: Job,
@@ -88,12 +95,15 @@ def _decode(
     waiting: deque[int] = deque()
     rows = 0
 
+    for group, (run, batch) in product(groups, runs):
+        most = min(_room(job, group, budget), len(group) + _CARRIED * (group is not groups[-1]))
+        batch.foresee(most, max(len(run[i]) for i in group))
+
     while groups or waiting or live:
         if groups and not waiting:
-            room = min(budget.rows, budget.cache_tokens // max(map(job.width, groups[-1])))
-            room = max(1, room) if job.packed else 1
+            room = _room(job, groups[-1], budget)
             # The last rows of one group go on among the next, and so need no steps of their own.
-            if 4 * len(live) <= 3 * room:
+            if len(live) <= min(_CARRIED, room // 2):
                 waiting = groups.pop()
                 rows = min(room, len(live) + len(waiting))
                 for run, batch in runs:

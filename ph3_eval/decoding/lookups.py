@@ -11,15 +11,14 @@ from torch import Tensor
 from torch.nn.functional import embedding_bag
 
 
-def new_keys(like: Tensor, rows: int, heads: int, width: int, size: int) -> Tensor:
-    """Zeros of that shape, where each head's keys are the columns of a table with a row of ones."""
-    table = like.new_zeros(rows, heads, size + 1, width)
-    table[:, :, size] = 1
-    return table[:, :, :size].mT
+def as_keys(table: Tensor) -> Tensor:
+    """Lay keys out as the columns of [rows, heads, size + 1, width], whose last row gets ones."""
+    table[:, :, -1] = 1
+    return table[:, :, :-1].mT
 
 
 def table_of(key: Tensor) -> Tensor | None:
-    """The tables behind keys that `new_keys` laid out, as [rows * heads, size + 1, width]."""
+    """The tables behind keys that `as_keys` laid out, as [rows * heads, size + 1, width]."""
     rows, heads, width, size = key.shape
     step = (size + 1) * width
     end = (key.storage_offset() + rows * heads * step) * key.itemsize

@@ -47,7 +47,7 @@ def sum_effects(model: Model, pairs: Sequence[EncodedPair], progress: bool = Tru
             bar.update(len(batch))
 
     with bar, fast_inference(model):
-        expect(0, len(pairs) * layout.heads * len(layout.projections) // 2)
+        expect(len(layout.projections), len(pairs) * layout.heads * len(layout.projections))
         retry_smaller(work, Budget.for_device(model.device))
     return total
 

@@ -23,7 +23,7 @@ def sample_packed(
     seed: int,
     on_logits: Callable[[Tensor], object],
 ) -> list[list[int]]:
-    """`length` more tokens for each start. `on_logits` sees each step's, as [starts, vocabulary]."""
+    """`length` more tokens for each start. `on_logits` sees each step's logits, by start."""
     ends = getattr(model.generation_config, "eos_token_id", None)
     generator, steps = torch.Generator().manual_seed(seed), list[list[int]]()
     with fast_inference(model):
