@@ -15,6 +15,9 @@ from ph3_eval.decoding.kernels import fast_inference
 from ph3_eval.devices import cpu_has_bfloat16
 from ph3_eval.harness.backend import PH3LM
 from ph3_eval.harness.backend.request import Request
+from ph3_eval.heads.dual import dual_run
+from ph3_eval.heads.layout import find_layout
+from ph3_eval.heads.scope import hooked
 from ph3_eval.methods import Steering
 from ph3_eval.methods.choice import parse_method
 from ph3_eval.methods.selection import Selection
@@ -25,7 +28,7 @@ needs_bfloat16 = pytest.mark.skipif(not cpu_has_bfloat16(), reason="this CPU emu
 
 @pytest.fixture
 def copying_at_once(monkeypatch):
-    monkeypatch.setattr(prepacking, "_PAYS", 0)
+    monkeypatch.setitem(prepacking._PAYS, torch.float32, 0)
 
 
 def error(found, exact):
@@ -93,9 +96,16 @@ def test_keys_that_only_look_like_tables_are_not_read_as_such():
 
 
 @needs_bfloat16
-@pytest.mark.parametrize("family", tiny.FAMILIES)
+@pytest.mark.parametrize("family", [*tiny.FAMILIES, "gemma4", "smollm3", "llama under JuICE"])
 def test_decoding_in_bfloat16_is_as_near_to_float32_as_the_models_own_code(family):
-    model = tiny.model(family, noise=0.05).bfloat16()
+    model = tiny.model(family.split()[0], noise=0.05).bfloat16()
+    layout = find_layout(model)
+    scales = dict(enumerate(torch.linspace(0, 2, 12).view(3, 4)))
+    with hooked(layout, dual_run(layout, scales) if "JuICE" in family else ()):
+        check_decoding(model)
+
+
+def check_decoding(model):
     prompts = [[5 + 7 * i % 90 for i in range(200)], [5, 12, 19, 8], list(range(40, 70))]
     steps = [[9 + step] * 3 for step in range(27)]  # enough for the cache to grow
 
@@ -127,8 +137,9 @@ def test_other_threads_keep_transformers_own_attention(monkeypatch):
     assert calls and ALL_ATTENTION_FUNCTIONS["sdpa"] is own
 
 
+@needs_bfloat16
 def test_a_copy_is_made_only_for_work_that_pays_for_it():
-    weight, copies = torch.randn(64, 64), prepacking.Copies()
+    weight, copies = torch.randn(64, 64).bfloat16(), prepacking.Copies()
     copies.expect(passes=24, tokens=600)
     made = [copies.of(weight, 1) is not None for _ in range(60)]
     assert made == [False] * 47 + [True] * 13

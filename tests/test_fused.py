@@ -24,7 +24,7 @@ def test_only_the_known_code_is_replaced(family, count):
 @pytest.mark.parametrize("pays", [0, 1000])
 @pytest.mark.parametrize("tokens", [3, 60])
 def test_logits_are_the_models_own(monkeypatch, pays, tokens):
-    monkeypatch.setattr(prepacking, "_PAYS", pays)
+    monkeypatch.setitem(prepacking._PAYS, torch.float32, pays)
     model = tiny.model("llama", mlp_bias=True)
     with fast_inference(model):
         logits = model(IDS[:, :tokens]).logits

@@ -34,3 +34,18 @@ def test_a_masked_projection_gets_the_fast_kernel_too(monkeypatch):
     with apply_mask(model, mask), kernels.fast_inference(model):
         model(IDS)
     assert model.model.layers[1].self_attn.o_proj.weight in weights
+
+
+@pytest.mark.parametrize("weights", [(0, 1), (1, 1), (0, 0), (0, float("nan"))])
+def test_rows_with_no_gradient_are_passed_over_and_no_others(weights):
+    model = tiny.model("llama")
+    upstream = torch.randn(2, 20, tiny.VOCAB) * torch.tensor(weights)[:, None, None]
+    upstream[..., 0] = 0
+
+    def gradient():
+        inputs = model.model.embed_tokens(IDS).detach().requires_grad_()
+        return torch.autograd.grad(model(inputs_embeds=inputs).logits, inputs, upstream)[0]
+
+    with kernels.fast_inference(model, gradients=True):
+        ours = gradient()
+    torch.testing.assert_close(ours, gradient(), atol=1e-3, rtol=1e-4, equal_nan=True)

@@ -29,7 +29,7 @@ def _gated_mlp(self: Any, x: Tensor) -> Any:
 
 def _runs(module: nn.Module, known: Callable[..., Any]) -> bool:
     code = getattr(getattr(forward_of(module), "__func__", None), "__code__", None)
-    parts = ("co_code", "co_names", "co_consts", "co_argcount")
+    parts = ("co_code", "co_names", "co_consts", "co_varnames")
     return all(getattr(code, part, None) == getattr(known.__code__, part) for part in parts)
 
 
@@ -55,7 +55,11 @@ def fused(
     forwards: dict[nn.Module, Callable[..., Any]] = {}
     module: Any
     for module in model.modules():
-        if _runs(module, _rms_norm) and module.weight.is_cpu:
+        if (
+            _runs(module, _rms_norm)
+            and type(module.weight) is nn.Parameter
+            and module.weight.is_cpu
+        ):
             forwards[module] = partial(_fused_norm, module)
         elif (
             _runs(module, _gated_mlp)

@@ -58,7 +58,21 @@ class _Product(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[None, None, None, Tensor]:
-        return None, None, None, onednn_linear(ctx.weight.T, None, gradient, ctx.copies)
+        product = partial(onednn_linear, ctx.weight.T, None, copies=ctx.copies)
+        return None, None, None, _where_not_zero(product, gradient)
+
+
+def _where_not_zero(product: Callable[[Tensor], Tensor], gradient: Tensor) -> Tensor:
+    """The tokens of a text whose loss is already 0 have no gradient, and need no product."""
+    rows = gradient.reshape(-1, gradient.shape[-1])
+    if 8 * int(rows[:, 0].count_nonzero()) >= 7 * len(rows):
+        return product(gradient)
+    used = rows.abs().amax(1).nonzero()[:, 0]
+    if not len(used):
+        return product(gradient)
+    found = product(rows.index_select(0, used))
+    whole = found.new_zeros(len(rows), found.shape[1]).index_copy_(0, used, found)
+    return whole.view(*gradient.shape[:-1], -1)
 
 
 def onednn_linear(

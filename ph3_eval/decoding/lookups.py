@@ -49,11 +49,11 @@ def attend(query: Tensor, keys: Tensor, value: Tensor, mask: Tensor, scale: floa
     Scores are summed twice. The second time the row of ones takes their maximum off before they
     are rounded, so those that carry the weight are near 0, where bfloat16 is fine.
     """
-    shape, mask = (*query.shape[:2], -1), mask[:, 0]
+    shape, mask = (*query.shape[:2], -1), mask[:, 0].float()
     weights = query.new_zeros(*query.shape[:2], keys.shape[1])
     weights[..., :-1] = query[:, :, 0]
     by_table = weights.view(len(keys), -1, keys.shape[1])
-    weights[..., -1] = _product(by_table, keys).view(shape).add_(mask).amax(-1).neg_()
-    scores = torch.add(mask, _product(by_table, keys).view(shape), alpha=scale)
-    shares = scores.softmax(-1).view(*by_table.shape[:2], -1)
+    weights[..., -1] = _product(by_table, keys).view(shape).float().add_(mask).amax(-1).neg_()
+    scores = _product(by_table, keys).view(shape).float().mul_(scale).add_(mask)
+    shares = scores.softmax(-1).to(value.dtype).view(*by_table.shape[:2], -1)
     return _product(shares, value.flatten(0, 1)).view(shape)[:, None]

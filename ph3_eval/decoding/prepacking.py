@@ -16,7 +16,7 @@ from torch import Tensor
 MOST_BYTES = 4 * 2**30
 MOST_SHARE = 0.25  # of the memory that is available
 # A copy is written to fresh pages, which costs about as much as it saves in this many products.
-_PAYS = 48
+_PAYS = {torch.bfloat16: 48, torch.float32: 16}
 _ROWS = 128  # in a product, each this many rows save as much again
 
 
@@ -25,18 +25,19 @@ class Copies:
         self._room = min(MOST_BYTES, MOST_SHARE * psutil.virtual_memory().available)
         self._copies: dict[Hashable, tuple[Tensor, Tensor]] = {}
         self._missed: dict[Hashable, float] = defaultdict(float)
-        self._will_pay = False
+        self._expected = 0.0
 
     def expect(self, passes: int, tokens: int) -> None:
         """Take note of work to come, so that copies which will pay are made at its start."""
-        self._will_pay |= passes + tokens / _ROWS >= _PAYS
+        self._expected = max(self._expected, passes + tokens / _ROWS)
 
     def of(self, weight: Tensor, rows: int) -> Tensor | None:
-        """A matrix's copy, once that would have paid for itself and while there is room."""
+        """A matrix's copy, if past or expected work pays for one, and there is room."""
         key = weight.data_ptr(), weight.shape, weight.stride()
         if key not in self._copies:
             self._missed[key] += 1 + rows / _ROWS
-            if not (self._will_pay or self._missed[key] >= _PAYS) or weight.nbytes > self._room:
+            pays = max(self._expected, self._missed[key]) >= _PAYS[weight.dtype]
+            if not pays or weight.nbytes > self._room:
                 return None
             self._room -= weight.nbytes
             # The weight is kept too, so that no other can take its address.
