@@ -38,8 +38,8 @@ def error(found, exact):
 def attention_case(seed, group, kind):
     """Queries, keys and values; the mask that we are given; and torch's attention."""
     torch.manual_seed(seed)
-    keys, rows = int(torch.randint(170, 250, ())), 1 if kind in ("tiles", "blocks") else 2
-    keys += 200 * (kind == "blocks")
+    keys, rows = int(torch.randint(170, 250, ())), 2 if kind in ("tree", "step", "tables") else 1
+    keys += 200 * (kind in ("causal", "blocks"))
     queries, size = 1 if kind in ("step", "tables") else keys, (64, 48, 80)[seed]
     # Large scores, whose last digits bfloat16 would lose.
     shapes = (2 * group, queries), (2, keys), (2, keys)
@@ -230,4 +230,4 @@ def test_a_choice_between_answers_sees_its_own_edits_and_whole_prompts(
 
 
 def test_a_long_prompt_needs_no_square_mask():
-    assert {mask.shape[-1] for *_, mask in attention._blocks(None, 160_000)} == {160}
+    assert {mask.shape[-1] for *_, mask in attention._blocks(None, 160_000)} == {256}

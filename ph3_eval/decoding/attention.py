@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
-from math import ceil
 from typing import Any
 
 import torch
@@ -20,8 +19,7 @@ from transformers.modeling_utils import ALL_ATTENTION_FUNCTIONS
 from ph3_eval.decoding import lookups, tiles
 from ph3_eval.heads.shared import shared
 
-_BLOCK = 160  # queries at a time
-_SCORES = 576  # under the causal mask, rows of scores at a time for one key head
+_BLOCK, _CAUSAL_BLOCK = 160, 256  # queries at a time
 _MOST_KEPT = 512  # tokens in a pass with gradients, which keeps its scores
 _MANY = 96  # queries of one key head, from which a product for each head is the quicker way
 _FEW = 6  # query heads for each key head, up to which a step is quicker by look-ups
@@ -59,15 +57,14 @@ def prefers_tables() -> bool:
 
 
 def _plan(mask: Tensor | None, length: int, group: int) -> Plan:
-    if mask is None:
-        return _blocks(None, length, max(_BLOCK, min(2 * _BLOCK, _SCORES // group)))
-    is_pack = len(mask) == 1 and length > 1
-    return (tiles.tile(mask[0, 0], group) if is_pack else None) or _blocks(mask, length)
+    if mask is not None and len(mask) == 1 and length > 1:
+        return tiles.tile(mask[0, 0], group) or _blocks(mask, length)
+    return _blocks(mask, length)
 
 
-def _blocks(mask: Tensor | None, length: int, size: int = _BLOCK) -> list[Block]:
+def _blocks(mask: Tensor | None, length: int) -> list[Block]:
     lowest = torch.finfo(torch.bfloat16).min
-    size = ceil(length / ceil(length / size))  # so that the last block is no sliver
+    size = _CAUSAL_BLOCK if mask is None else _BLOCK
     if mask is None:
         corner = torch.full((1, 1, size, size), lowest, dtype=torch.bfloat16).triu_(1)
         spans = ((start, min(start + size, length)) for start in range(0, length, size))
