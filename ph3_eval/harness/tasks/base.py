@@ -1,14 +1,13 @@
-"""What all of our lm-eval tasks share: prompts, instructions, and a record of each score."""
+"""What all of our lm-eval tasks share: settings, scoring, and a record of each score."""
 
 import hashlib
 import json
 import logging
 from abc import abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import asdict, fields
 from difflib import get_close_matches
-from functools import partial
 from typing import Any
 
 from datasets import Dataset
@@ -18,16 +17,17 @@ from pydantic import TypeAdapter, ValidationError
 from ph3_eval.conflicts.answers.completeness import Completeness
 from ph3_eval.conflicts.cases import Case
 from ph3_eval.conflicts.facts import Split
-from ph3_eval.conflicts.prompts import INSTRUCTIONS, Prompt
+from ph3_eval.conflicts.prompts import INSTRUCTIONS
 from ph3_eval.errors import PH3Error, describe, unknown_name
 from ph3_eval.harness.backend import (
     PH3LM,  # Loading one of our tasks registers `--model ph3`.
     provenance,
 )
-from ph3_eval.harness.backend.asking import LIMIT_KEYS, Asker, checkpoint_limit, own_token_limit
+from ph3_eval.harness.backend.asking import checkpoint_limit, own_token_limit
 from ph3_eval.harness.backend.evaluation import Evaluation, current_evaluation
-from ph3_eval.harness.backend.request import UNSTEERED, Request
-from ph3_eval.harness.tasks.documents import Doc, SharedTask
+from ph3_eval.harness.backend.request import Request
+from ph3_eval.harness.tasks.documents import Doc
+from ph3_eval.harness.tasks.requesting import RequestingTask
 from ph3_eval.heads.mask import Mask
 from ph3_eval.labels import Label, TaskRole
 from ph3_eval.methods.prompt import Prompt as PromptMethod
@@ -43,19 +43,10 @@ _SETTINGS = ("instruction", *_FILES, "skip_bad_rows", "split", "transfer")
 _NOT_OF_THE_MODEL = {*_SETTINGS, "version", "config_source"}
 
 
-def wrap(text: str, chat_template: Callable[..., str] | None, system: str | None = None) -> str:
-    """A prompt as the model sees it."""
-    if chat_template is None:
-        return f"{system.rstrip()} {text}" if system else text
-    messages = [{"role": "system", "content": system}] if system else []
-    return chat_template([*messages, {"role": "user", "content": text}])
-
-
-class PromptTask(SharedTask):
+class PromptTask(RequestingTask):
     """A zero-shot task whose documents each have an `id` and one or more prompts."""
 
     splits: tuple[str, ...] = ("dev", "test")
-    takes_instruction = True
     vocabulary = ""
     """A hash of the names that replies are searched for, if the documents do not hold them all."""
     note: str | None = None
@@ -83,17 +74,13 @@ class PromptTask(SharedTask):
             raise PH3Error(
                 f"Cannot load the task {config.get('task')}: {describe(error)}."
             ) from None
-        self.backend: Any = None
         self._labels: list[Label] = []
         self.exported_mask: Mask | None = None
         self._evaluation: Evaluation | None = None
-        self._limit_is_fixed = False
         self._while_answering = ExitStack()
         self._completeness = Completeness()
         self._scores: dict[str, dict[str, float]] = {}
         self._about_model: dict[str, Any] = {}
-        self._chat_template: Callable[..., str] | None = None
-        self._system: str | None = None
         own = {field.name for field in fields(TaskConfig)}
         # With `process_results` named, lm-eval looks for no function behind each metric.
         fixed: dict[str, Any] = {"test_split": self.split, "process_results": "process_results"}
@@ -104,9 +91,6 @@ class PromptTask(SharedTask):
     @abstractmethod
     def load(self, **dataset_kwargs: Any) -> list[Doc]:
         """The documents of `self.split`."""
-
-    @abstractmethod
-    def prompts(self, doc: Doc) -> list[Prompt]: ...
 
     @abstractmethod
     def score(self, doc: Doc, outputs: list[str]) -> dict[str, float]:
@@ -129,14 +113,6 @@ class PromptTask(SharedTask):
             for prompt, case, output, verdict in every
         ]
 
-    def is_known(self, doc: Doc, output: str) -> bool:
-        """Whether a closed-book output shows that the model knows the document's fact."""
-        return True
-
-    def is_scored(self, doc: Doc, index: int, is_known: bool) -> bool:
-        """Whether the reply to one of the prompts after the closed-book one counts."""
-        return is_known
-
     def check_fits(self, limit: int | None = None, samples: list[int] | None = None) -> None:
         """Refuse prompts that are too long, if that can be said better than by their requests."""
 
@@ -145,39 +121,6 @@ class PromptTask(SharedTask):
         if not docs:
             raise PH3Error(f"{self.config.task} has nothing in its {self.split} split.")
         self.dataset = {self.split: Dataset.from_list(docs)}
-
-    def fewshot_docs(self) -> None:
-        return None
-
-    def doc_to_text(self, doc: Doc, *_: Any) -> str:
-        return self.prompts(doc)[-1].text
-
-    def set_config(self, key: str, value: Any, update: bool = False) -> None:
-        """lm-eval gives a task the user's --gen_kwargs through this."""
-        if key == "generation_kwargs" and (names := [n for n in LIMIT_KEYS if n in value]):
-            self._limit_is_fixed = True
-            limit = {"max_gen_toks": value[names[0]]}
-            if not isinstance(value[names[0]], int) or value[names[0]] < 1:
-                raise PH3Error(f"{names[0]} must be a number of tokens, not {value[names[0]]!r}.")
-            value = {k: v for k, v in value.items() if k not in names} | limit
-        if key == "generation_kwargs" and isinstance(value.get("until"), str):
-            value = value | {"until": [value["until"]]}
-        super().set_config(key, value, update)
-
-    def bind(
-        self, backend: Any, chat_template: Callable[..., str] | None, system: str | None = None
-    ) -> None:
-        """Make prompts and requests for this backend from now on."""
-        self.backend, self._chat_template, self._system = backend, chat_template, system
-        settings, chat = self.config.generation_kwargs or {}, chat_template is not None
-        self.asker = Asker(self.config.task, settings, backend, chat, self._limit_is_fixed)
-        if system and chat and wrap(".", chat_template, system) == wrap(".", chat_template):
-            raise PH3Error(
-                "This model's chat template takes no system prompt, and lm-eval would drop it. Put "
-                "its text into the task's own prompt."
-            )
-        if self.OUTPUT_TYPE == "generate_until":
-            self.asker.check_thought_is_seen()
 
     def build_all_requests(self, **kwargs: Any) -> None:
         if self.config.num_fewshot:
@@ -227,71 +170,12 @@ class PromptTask(SharedTask):
             labels.append(Label.of_system_prompt(system))
         return labels
 
-    @property
-    def instruction_text(self) -> str:
-        """That of --metadata, which works on any backend, or of the `ph3` backend's method."""
-        is_ours = isinstance(self.backend, PH3LM) and self.takes_instruction
-        texts = (
-            INSTRUCTIONS.get(self.instruction or ""),
-            is_ours and self.backend.steering.instruction,
-        )
-        return "".join(f"{text} " for text in texts if text)
-
-    def wrapped(self, text: str) -> str:
-        """A prompt with the system prompt and the chat template in force."""
-        system = "\n\n".join(filter(None, (self._system, self.config.description)))
-        return wrap(text, self._chat_template, system)
-
-    def instructed(self, text: str) -> str:
-        return self.wrapped(self.instruction_text + text)
-
-    def fewshot_context(self, doc: Doc, *_: Any, **__: Any) -> str:
-        return ""  # `construct_requests` makes each of a document's prompts
-
-    def request(
-        self, prompt: Prompt, doc: Doc | None = None, index: int = 0, metadata: Any = None
-    ) -> Request:
-        bare = prompt.without_context
-        is_closed = bare is None
-        text = wrap(prompt.text, self._chat_template) if is_closed else self.instructed(prompt.text)
-        _, settings = self.asker.arguments(text, is_closed)
-        if is_closed and isinstance(self.backend, PH3LM):
-            settings[UNSTEERED] = True
-        return Request(
-            *("generate_until", doc or {}, (text, settings), index),
-            metadata=metadata or (self.config.task, None, 1),
-            closed_book=is_closed,
-            without_context=None if bare is None else self.instructed(bare),
-            ended=self.asker.ended(text),
-        )
-
-    def construct_requests(self, doc: Doc, ctx: str, **kwargs: Any) -> list[Request]:
-        prompts = enumerate(self.prompts(doc))
-        first, *rest = (self.request(p, doc, i, kwargs.get("metadata")) for i, p in prompts)
-        for request in rest if first.closed_book else ():
-            request.needed = partial(self._needed, doc, request.idx, first.args)
-        return [first, *rest]
-
-    def _needed(
-        self, doc: Doc, index: int, closed_book: tuple[str, Any], recalled: dict[str, str]
-    ) -> bool:
-        output = recalled.get(closed_book[0])
-        if output is None or self.asker.longer(closed_book, output):
-            return True
-        return self.is_scored(doc, index, self.is_known(doc, self.asker.read(closed_book, output)))
-
     def finish_replies(self) -> None:
         requests, lm = self._instances, self._evaluation and self._evaluation.lm
         replies = self.asker.finished(lm, requests, [request.resps[0] for request in requests])
         for request, reply in zip(requests, replies, strict=True):
             request.resps = [reply, *request.resps[1:]]
             request.needed = None  # it holds this task, which must not travel
-
-    def answer(self, lm: Any, requests: list[Request]) -> list[str]:
-        """Replies to requests that lm-eval has not made itself."""
-        with own_token_limit(self.backend):
-            outputs = lm.generate_until(list(requests)) if requests else []
-        return self.asker.finished(lm, requests, outputs)
 
     def ask_further(self, requests: Iterable[Request]) -> None:
         """Add requests that depend on the replies so far."""
