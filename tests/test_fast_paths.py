@@ -11,7 +11,10 @@ from transformers.modeling_utils import ALL_ATTENTION_FUNCTIONS
 from ph3_eval import Method
 from ph3_eval.decoding import attention, lookups, prepacking, tiles
 from ph3_eval.decoding.batch import Batch
+from ph3_eval.decoding.budget import Budget
+from ph3_eval.decoding.greedy import Job, generate
 from ph3_eval.decoding.kernels import fast_inference
+from ph3_eval.decoding.store import Store
 from ph3_eval.devices import cpu_has_bfloat16
 from ph3_eval.harness.backend import PH3LM
 from ph3_eval.harness.backend.request import Request
@@ -89,6 +92,58 @@ def test_gradients_through_attention_are_at_least_as_precise_as_torchs(seed, gro
         ours = gradients(lambda *leaves: sdpa(None, *leaves, mask)[0], torch.bfloat16)
     own, exact = gradients(stock, torch.bfloat16), gradients(stock, torch.float64)
     assert all(error(a, c) <= error(b, c) for a, b, c in zip(ours, own, exact, strict=True))
+
+
+@needs_bfloat16
+@pytest.mark.parametrize("kind", ["step", "tables"])
+@pytest.mark.parametrize("offset", [20, 120, 400])
+def test_attention_stays_as_precise_when_all_scores_are_large(kind, offset):
+    states, mask, stock = attention_case(0, 3, kind)
+    for state in states[:2]:
+        state[..., :4] += offset
+    with attention.fast_attention(), torch.no_grad():
+        ours, _ = ALL_ATTENTION_FUNCTIONS["sdpa"](None, *states, mask)
+    exact = stock(*(state.double() for state in states))
+    # At the largest, even float32 rounds, and the order of its sums shows.
+    assert error(ours, exact) < 3 * error(stock(*states), exact)
+
+
+@needs_bfloat16
+def test_every_layer_takes_its_steps_by_look_ups(monkeypatch):
+    model, calls, attend = tiny.model("llama").bfloat16(), [], lookups.attend
+    monkeypatch.setattr(lookups, "attend", lambda *args: calls.append(1) or attend(*args))
+    generate(model, Job([[[5, 6, 7], [8, 9]]], 2, lambda _: False))
+    assert len(calls) == 3
+
+
+@needs_bfloat16
+def test_a_hook_may_edit_the_attention_mask_in_place():
+    model = tiny.model("llama", noise=0.1).bfloat16()
+
+    def logits(copy):
+        def block(module, args, kwargs):
+            kwargs["attention_mask"] = copy(kwargs["attention_mask"])
+            kwargs["attention_mask"][..., 5:, 1:5] = torch.finfo(torch.bfloat16).min
+
+        layer = model.model.layers[2].self_attn
+        with layer.register_forward_pre_hook(block, with_kwargs=True), fast_inference(model):
+            return Batch(model, 2, 320).admit([list(range(4, 24)), list(range(30, 45))])
+
+    assert torch.equal(logits(lambda mask: mask), logits(torch.clone))
+
+
+@pytest.mark.parametrize("new", [3, 26, 60])
+def test_the_cache_keeps_to_its_budget(monkeypatch, new):
+    held, reshape = [], Store.reshape
+
+    def watched(store, rows, width, most, kept):
+        held.append(max(rows * width, most))
+        reshape(store, rows, width, most, kept)
+
+    monkeypatch.setattr(Store, "reshape", watched)
+    prompts = [[5 + i] * (5 + i % 3 * 9) for i in range(60)]
+    generate(tiny.model("llama"), Job([prompts], new, lambda _: False), Budget(256, 320, 128))
+    assert 128 < max(held) <= 256
 
 
 def test_keys_that_only_look_like_tables_are_not_read_as_such():

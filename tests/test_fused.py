@@ -62,3 +62,34 @@ def test_a_hook_inside_an_mlp_sees_and_changes_what_it_would(name, way):
             logits = model(IDS).logits
     torch.testing.assert_close(logits, expected)
     torch.testing.assert_close(*seen)
+
+
+def assert_own_logits(model):
+    with fast_inference(model):
+        logits = model(IDS).logits
+    torch.testing.assert_close(logits, model(IDS).logits)
+
+
+@pytest.mark.parametrize("name", ["mlp", "input_layernorm", "mlp.up_proj"])
+def test_a_forward_that_is_borrowed_runs_on_its_owners_weights(name):
+    model = tiny.model("llama")
+    lender, borrower = (model.model.layers[i].get_submodule(name) for i in (1, 2))
+    borrower.forward = lender.forward
+    assert_own_logits(model)
+
+
+@pytest.mark.parametrize("name", ["act_fn", "gate_proj"])
+def test_a_part_that_a_hook_swaps_in_is_the_one_that_runs(name):
+    model = tiny.model("llama")
+    mlp, other = model.model.layers[0].mlp, model.model.layers[1].mlp
+    own, new = getattr(mlp, name), torch.nn.ReLU() if name == "act_fn" else other.gate_proj
+    mlp.register_forward_pre_hook(lambda *_: setattr(mlp, name, new))
+    mlp.register_forward_hook(lambda *_: setattr(mlp, name, own))
+    assert_own_logits(model)
+
+
+def test_the_fused_norm_of_half_precision_is_the_modules_own_to_rounding():
+    norm = tiny.model("llama").bfloat16().model.norm
+    hidden = (torch.randn(50, 32) * torch.logspace(-2, 3, 32)).bfloat16()
+    with torch.no_grad():
+        torch.testing.assert_close(fused(norm, {})[norm](hidden), norm(hidden))

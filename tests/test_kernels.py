@@ -49,3 +49,9 @@ def test_rows_with_no_gradient_are_passed_over_and_no_others(weights):
     with kernels.fast_inference(model, gradients=True):
         ours = gradient()
     torch.testing.assert_close(ours, gradient(), atol=1e-3, rtol=1e-4, equal_nan=True)
+
+
+def test_only_rows_with_a_gradient_reach_the_product():
+    gradient, seen = torch.ones(2, 20, 8) * torch.tensor([0, 1])[:, None, None], []
+    found = kernels._where_not_zero(lambda rows: seen.append(len(rows)) or 2 * rows, gradient)
+    assert seen == [20] and torch.equal(found, 2 * gradient)

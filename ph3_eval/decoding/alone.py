@@ -33,7 +33,7 @@ class Alone:
         # Past this length every token is rotated in another way, so the cache is of no use.
         self._stale_after = rope.get("original_max_position_embeddings") if is_long else None
 
-    def resize(self, rows: int, longest: int) -> None:
+    def resize(self, rows: int, longest: int, widest: int) -> None:
         """The model's own cache grows by itself."""
 
     foresee = resize

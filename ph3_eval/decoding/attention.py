@@ -34,26 +34,28 @@ Plan = list[Block] | tiles.Tiles
 class _Plans:
     """How to go through the latest masks, which every layer of a pass shares."""
 
-    known: list[tuple[Tensor | None, tuple[int, int], Plan]] = field(default_factory=list)
-    group: int = 0
-    """Query heads for each key head in the latest call, or 0 if it went to transformers' code."""
+    known: list[tuple[Tensor | None, tuple[int, ...], Plan]] = field(default_factory=list)
+    is_covered: bool = True
+    """Whether the latest call, if there was one, stayed out of transformers' code."""
 
-    def of(self, mask: Tensor | None, length: int) -> Plan:
+    def of(self, mask: Tensor | None, length: int, group: int) -> Plan:
+        if mask is not None and mask.is_inference():  # it keeps no count of its edits
+            return _plan(mask, length, group)
+        key = length, group, 0 if mask is None else mask._version  # a hook may edit it in place
         for known, sizes, plan in self.known:
-            if known is mask and sizes == (length, self.group):
+            if known is mask and sizes == key:
                 return plan
-        plan = _plan(mask, length, self.group)
-        self.known = [(mask, (length, self.group), plan), *self.known[:1]]
-        return plan
+        self.known = [(mask, key, _plan(mask, length, group)), *self.known[:1]]
+        return self.known[0][2]
 
 
 _PLANS: ContextVar[_Plans | None] = ContextVar("ph3_attention", default=None)
 
 
-def prefers_tables() -> bool:
-    """Whether the model that has just run would take its steps quicker on `lookups.as_keys`."""
+def prefers_tables(group: int) -> bool:
+    """Whether steps, with that many query heads a key head, are quicker on `lookups.as_keys`."""
     plans = _PLANS.get()
-    return plans is not None and 0 < plans.group <= _FEW
+    return plans is not None and plans.is_covered and group <= _FEW
 
 
 def _plan(mask: Tensor | None, length: int, group: int) -> Plan:
@@ -108,10 +110,12 @@ def _twice(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, scale: float
     The second time, each row's maximum is taken off before rounding, so the scores that carry the
     weight are near 0, where bfloat16 is fine.
     """
-    shape = (*query.shape[:-1], -1)
+    shape, given = (*query.shape[:-1], -1), (query, key, value, mask)
     query, key, value = query.flatten(2, 3).flatten(0, 1), key.flatten(0, 1).mT, value.flatten(0, 1)
     mask = pad(mask[:, :, None], (key.shape[-1] - mask.shape[-1], 0))
     top = torch.bmm(query, key).view(shape).add_(mask).amax(-1, keepdim=True)
+    if top.abs().max() * scale > lookups.MOST_SCORE:
+        return _in_float32(*given, scale)
     shift = torch.sub(mask, top, alpha=scale).view(len(query), -1, key.shape[-1])
     weights = shift.baddbmm_(query, key, alpha=scale).softmax(-1)
     return torch.bmm(weights, value).view(shape)
@@ -142,14 +146,17 @@ def _attention(
         )
     ):
         if plans:
-            plans.group = 0
+            plans.is_covered = False
         return own(module, query, key, value, mask, **settings)
     scale = settings.get("scaling") or query.shape[-1] ** -0.5
-    plans.group = query.shape[1] // key.shape[1]
+    plans.is_covered, group = True, query.shape[1] // key.shape[1]
     table = lookups.table_of(key) if length == 1 and not learns else None
-    if table is not None and mask is not None:
-        return lookups.attend(query, table, value, mask, scale), None
-    if isinstance(plan := plans.of(mask, length), tiles.Tiles):
+    found = (
+        None if table is None or mask is None else lookups.attend(query, table, value, mask, scale)
+    )
+    if found is not None:
+        return found, None
+    if isinstance(plan := plans.of(mask, length, group), tiles.Tiles):
         each = [tiles.attend(query[i], key[i], value[i], plan, scale) for i in range(len(query))]
         return (each[0][None] if len(each) == 1 else torch.stack(each)), None
     query, key, value = query.unflatten(1, (key.shape[1], -1)), key.contiguous(), value.contiguous()

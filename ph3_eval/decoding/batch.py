@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from inspect import signature
 from itertools import chain
+from sys import maxsize
 from typing import Any
 
 import torch
@@ -47,18 +48,21 @@ class Batch(Cache):
         self._most_rows, self._width, self._most_tokens = rows, 0, 0
         self._stores: dict[int, tuple[Store, Store]] = {}  # each layer's keys and values
         self._lengths: list[int] = []
+        self._widest = maxsize
         self._keyword = cache_keyword(model)
 
-    def foresee(self, rows: int, longest: int) -> None:
+    def foresee(self, rows: int, longest: int, widest: int) -> None:
         """Take note of a `resize` to come, so that it needs no new memory."""
-        self._most_tokens = max(self._most_tokens, rows * (longest + _SPARE))
+        self._most_tokens = max(self._most_tokens, rows * min(longest + _SPARE, widest))
 
-    def resize(self, rows: int, longest: int) -> None:
-        """Make room for that many rows, with prompts of up to that length.
+    def resize(self, rows: int, longest: int, widest: int = 0) -> None:
+        """Make room for that many rows, with prompts of up to `longest` that grow to `widest`.
 
         Attention reads a store whole, which needs no copy, so it is never much too wide.
         """
-        self._most_rows, self._width = rows, max([longest, *self._lengths]) + _SPARE
+        self._most_rows, self._widest = rows, widest or self._widest
+        used = max([longest, *self._lengths])
+        self._width = max(used + 1, min(used + _SPARE, self._widest))
         self._shape(chain(*self._stores.values()))
 
     def _shape(self, stores: Iterable[Store]) -> None:
@@ -82,7 +86,9 @@ class Batch(Cache):
     def _copy_in(self, nodes: Tensor, layer: int, keys: Tensor, values: Tensor) -> None:
         """`nodes` is [prompts, tokens], and the keys and values are [1, heads, nodes, size]."""
         if layer not in self._stores:
-            self._stores[layer] = Store(keys, prefers_tables()), Store(values, is_table=False)
+            heads = getattr(self._model.config.get_text_config(), "num_attention_heads", 0)
+            is_table = prefers_tables(heads // keys.shape[1])
+            self._stores[layer] = Store(keys, is_table), Store(values, is_table=False)
             self._shape(self._stores[layer])
         new = slice(len(self._lengths), len(self._lengths) + len(nodes))
         for store, (state,) in zip(self._stores[layer], (keys, values), strict=True):

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from transformers.activations import SiLUActivation
 
-from ph3_eval.heads.scope import forward_of, is_watched
+from ph3_eval.heads.scope import is_watched, runs_own_code
 
 
 def _rms_norm(self: Any, hidden_states: Tensor) -> Any:
@@ -28,13 +28,15 @@ def _gated_mlp(self: Any, x: Tensor) -> Any:
 
 
 def _runs(module: nn.Module, known: Callable[..., Any]) -> bool:
-    code = getattr(getattr(forward_of(module), "__func__", None), "__code__", None)
+    code = getattr(type(module).forward, "__code__", None) if runs_own_code(module) else None
     parts = ("co_code", "co_names", "co_consts", "co_varnames")
     return all(getattr(code, part, None) == getattr(known.__code__, part) for part in parts)
 
 
 def _fused_norm(norm: Any, hidden_states: Tensor) -> Any:
-    if torch.is_grad_enabled() or hidden_states.dtype != norm.weight.dtype:
+    # `vector_norm` loses the last digits of float32, which only half precision does not keep.
+    is_half = hidden_states.dtype == norm.weight.dtype and hidden_states.itemsize == 2
+    if torch.is_grad_enabled() or not is_half:
         return _rms_norm(norm, hidden_states)
     wide = hidden_states.to(torch.float32, copy=True)
     squares = torch.linalg.vector_norm(wide, dim=-1, keepdim=True).square_()
@@ -42,8 +44,9 @@ def _fused_norm(norm: Any, hidden_states: Tensor) -> Any:
     return wide.mul_(factor).to(hidden_states.dtype).mul_(norm.weight)
 
 
-def _fused_mlp(mlp: Any, gate: Callable[..., Tensor], x: Tensor) -> Any:
-    if torch.is_grad_enabled() or is_watched(mlp.gate_proj, gate) or is_watched(mlp.act_fn):
+def _fused_mlp(mlp: Any, parts: tuple[Any, Any], gate: Callable[..., Tensor], x: Tensor) -> Any:
+    has_changed = torch.is_grad_enabled() or (mlp.gate_proj, mlp.act_fn) != parts
+    if has_changed or is_watched(mlp.gate_proj, gate) or is_watched(mlp.act_fn):
         return _gated_mlp(mlp, x)
     return mlp.down_proj(gate(x, silu=True).mul_(mlp.up_proj(x)))
 
@@ -66,5 +69,6 @@ def fused(
             and module.gate_proj in products
             and type(module.act_fn) in (nn.SiLU, SiLUActivation)
         ):
-            forwards[module] = partial(_fused_mlp, module, products[module.gate_proj])
+            parts = module.gate_proj, module.act_fn
+            forwards[module] = partial(_fused_mlp, module, parts, products[module.gate_proj])
     return forwards

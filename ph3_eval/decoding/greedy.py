@@ -97,7 +97,7 @@ def _decode(
 
     for group, (run, batch) in product(groups, runs):
         most = min(_room(job, group, budget), len(group) + _CARRIED * (group is not groups[-1]))
-        batch.foresee(most, max(len(run[i]) for i in group))
+        batch.foresee(most, max(len(run[i]) for i in group), max(map(job.width, group)))
 
     while groups or waiting or live:
         if groups and not waiting:
@@ -107,7 +107,9 @@ def _decode(
                 waiting = groups.pop()
                 rows = min(room, len(live) + len(waiting))
                 for run, batch in runs:
-                    batch.resize(rows, max(len(run[i]) for i in waiting))
+                    batch.resize(
+                        rows, max(len(run[i]) for i in waiting), max(map(job.width, waiting))
+                    )
         free = rows - len(live)
         # Wait for a quarter of the rows to come free, so that new prompts fill a pass.
         count = min(free, len(waiting)) if 4 * free >= rows or free >= len(waiting) else 0

@@ -19,7 +19,7 @@ from ph3_eval.decoding.prepacking import Copies, current_copies, fixed_weights
 from ph3_eval.devices import cpu_has_bfloat16
 from ph3_eval.heads.hooks import frozen, replace_forward
 from ph3_eval.heads.layout import Model
-from ph3_eval.heads.scope import forward_of, hooked
+from ph3_eval.heads.scope import hooked, runs_own_code
 
 _FEW_ROWS = 48
 _HAS_ONEDNN = torch.backends.mkldnn.is_available() and platform.machine() in ("x86_64", "AMD64")
@@ -111,7 +111,7 @@ def _widened_linear(
 
 def _faster(module: nn.Module) -> Callable[[Tensor], Tensor] | None:
     # Exact types only: a subclass may be quantised, and an own `forward` may move tensors.
-    if getattr(forward_of(module), "__func__", None) is not type(module).forward:
+    if not runs_own_code(module):
         return None
     if type(module) is NewGELUActivation:  # the same formula, in one pass instead of eight
         return partial(nn.functional.gelu, approximate="tanh")

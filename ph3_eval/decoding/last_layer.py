@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from torch import Tensor, nn
 
 from ph3_eval.heads.layout import Model
-from ph3_eval.heads.scope import forward_of
+from ph3_eval.heads.scope import forward_of, runs_own_code
 
 Forwards = dict[nn.Module, Callable[[Tensor], Tensor]]
 
@@ -30,9 +30,9 @@ def shortcut(model: Model, faster: Forwards) -> Forwards:
     mlp = getattr(layers[-1], "mlp", None) if layers else None
     if not isinstance(getattr(mlp, "down_proj", None), nn.Linear) or not isinstance(mlp, nn.Module):
         return {}
-    if getattr(own := forward_of(mlp), "__func__", None) is not type(mlp).forward:
+    if not runs_own_code(mlp):
         return {}
-    own = faster.get(mlp, own)
+    own = faster.get(mlp, forward_of(mlp))
 
     def forward(hidden: Tensor) -> Tensor:
         if (nodes := _WANTED.get()) is None or 2 * len(nodes) > hidden.shape[1]:

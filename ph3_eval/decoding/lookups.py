@@ -10,6 +10,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
+# Beyond this, a row's maximum is itself rounded by so much that the scores are no longer near 0.
+MOST_SCORE = 256
+
 
 def as_keys(table: Tensor) -> Tensor:
     """Lay keys out as the columns of [rows, heads, size + 1, width], whose last row gets ones."""
@@ -43,17 +46,21 @@ def _product(weights: Tensor, tables: Tensor) -> Tensor:
     return embedding_bag(rows, flat, starts, mode="sum", per_sample_weights=each)
 
 
-def attend(query: Tensor, keys: Tensor, value: Tensor, mask: Tensor, scale: float) -> Tensor:
+def attend(query: Tensor, keys: Tensor, value: Tensor, mask: Tensor, scale: float) -> Tensor | None:
     """`query` is [rows, heads, 1, size], `keys` their tables and `mask` [rows, 1, 1, width].
 
     Scores are summed twice. The second time the row of ones takes their maximum off before they
-    are rounded, so those that carry the weight are near 0, where bfloat16 is fine.
+    are rounded, so those that carry the weight are near 0, where bfloat16 is fine. Gives None for
+    scores that are too large for that.
     """
     shape, mask = (*query.shape[:2], -1), mask[:, 0].float()
     weights = query.new_zeros(*query.shape[:2], keys.shape[1])
     weights[..., :-1] = query[:, :, 0]
     by_table = weights.view(len(keys), -1, keys.shape[1])
-    weights[..., -1] = _product(by_table, keys).view(shape).float().add_(mask).amax(-1).neg_()
+    top = _product(by_table, keys).view(shape).float().add_(mask).amax(-1)
+    if top.abs().max() * scale > MOST_SCORE:
+        return None
+    weights[..., -1] = top.neg_()
     scores = _product(by_table, keys).view(shape).float().mul_(scale).add_(mask)
     shares = scores.softmax(-1).to(value.dtype).view(*by_table.shape[:2], -1)
     return _product(shares, value.flatten(0, 1)).view(shape)[:, None]

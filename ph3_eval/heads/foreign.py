@@ -8,7 +8,7 @@ import torch
 from torch.nn.modules import module as torch_module
 
 from ph3_eval.heads.layout import Model
-from ph3_eval.heads.scope import forward_of, has_hooks
+from ph3_eval.heads.scope import forward_of, has_hooks, runs_own_code
 
 # A model's own code is theirs. Their hooks only record outputs, move tensors or compile.
 _LIBRARIES = ("torch", "transformers", "transformers_modules", "accelerate", "peft")
@@ -21,8 +21,8 @@ def _code(model: Model) -> Iterator[Any]:
     for module in model.modules():
         yield from module._forward_hooks.values()
         yield from module._forward_pre_hooks.values()
-        if getattr(forward := forward_of(module), "__func__", None) is not type(module).forward:
-            yield forward
+        if not runs_own_code(module):
+            yield forward_of(module)
         if not getattr(model, "is_quantized", False):  # its layers come from many libraries
             yield type(module)
 

@@ -125,6 +125,13 @@ def forward_of(module: nn.Module) -> Callable[..., Any]:
     return next((h.instead for h in reversed(forward.hooks()) if h.instead), forward.__wrapped__)
 
 
+def runs_own_code(module: nn.Module) -> bool:
+    """Whether that code is its class's `forward`, on its own weights."""
+    forward = forward_of(module)
+    is_its = getattr(forward, "__self__", None) is module
+    return is_its and getattr(forward, "__func__", None) is type(module).forward
+
+
 def has_hooks(module: nn.Module) -> bool:
     """Whether the caller is inside a block that has a hook on the module."""
     return isinstance(module.forward, _Switch) and bool(module.forward.hooks())
@@ -140,8 +147,7 @@ def is_watched(module: nn.Module, stand_in: Callable[..., Any] | None = None) ->
     hooks = forward.hooks() if isinstance(forward, _Switch) else []
     if any(hook.before or hook.after for hook in hooks):
         return True
-    code = forward_of(module)
-    return code is not stand_in and getattr(code, "__func__", None) is not type(module).forward
+    return forward_of(module) is not stand_in and not runs_own_code(module)
 
 
 @contextmanager

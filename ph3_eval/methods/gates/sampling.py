@@ -25,6 +25,7 @@ def sample_packed(
 ) -> list[list[int]]:
     """`length` more tokens for each start. `on_logits` sees each step's logits, by start."""
     ends = getattr(model.generation_config, "eos_token_id", None)
+    ends = torch.tensor([] if ends is None else ends, dtype=torch.long).flatten().tolist()
     generator, steps = torch.Generator().manual_seed(seed), list[list[int]]()
     with fast_inference(model):
         expect(length, length * len(starts))
@@ -32,8 +33,7 @@ def sample_packed(
         for _ in range(length):
             logits = check_finite((batch.step(steps[-1]) if steps else batch.admit(starts)).float())
             on_logits(logits)
-            if ends is not None:
-                logits[:, ends] = -torch.inf
+            logits[:, [end for end in ends if end < logits.shape[1]]] = -torch.inf
             steps.append(draw(logits, generator))
     return [list(row) for row in zip(*steps, strict=True)]
 
