@@ -15,6 +15,7 @@ _DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
 TASKS = _DATA / "tasks"
 SHIPPED_MASKS = _DATA / "head_masks"
 EXPORTED_MASK = "ph3_mask.json"  # in an exported model's folder
+ADAPTER_CONFIG, ADAPTER_WEIGHTS = "adapter_config.json", "adapter_model.safetensors"  # PEFT's
 _NOT_FINAL = re.compile(r"\.dev|\.draft-.*")  # lm-eval's folder for ./model starts with a dot too
 
 

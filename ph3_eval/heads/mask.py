@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Literal, Self, TypeVar
 
@@ -13,6 +13,7 @@ from pydantic import (
     Field,
     FiniteFloat,
     JsonValue,
+    PrivateAttr,
     ValidationError,
     model_validator,
 )
@@ -72,6 +73,8 @@ class Mask(_Record):
     heads: list[Head]
     data: dict[str, JsonValue] | None = None
     """What a method that does not scale heads has learnt, in a form of its own."""
+    files: dict[Annotated[str, Field(pattern=r"^\w[\w.-]*$")], str] | None = None
+    """Data that is too large for JSON: the SHA-256 of each file in a folder of the mask's name."""
     scale: FiniteFloat | None = None
     """The factor on whatever `data` does, 1 by default."""
     dev: list[DevPoint] | None = None
@@ -82,6 +85,7 @@ class Mask(_Record):
     headless_layers: list[int] | None = None
     """A hybrid's layers without attention. Their rows of `scores` are zeros, and are not ranked."""
     model: ModelIdentity | None = None
+    _contents: dict[str, bytes] = PrivateAttr({})
 
     @model_validator(mode="before")
     @classmethod
@@ -103,6 +107,8 @@ class Mask(_Record):
             raise ValueError("scores must have one row for each layer, all of one length")
         if self.data is not None and self.format_version < 2:
             raise ValueError("a mask with data has format_version 2")
+        if self.files and self.data is None:
+            raise ValueError("a mask with files has data too")
         if self.model:
             self.check_fits(self.model.layers, self.model.heads)
         return self
@@ -150,6 +156,7 @@ class Mask(_Record):
         effect = sorted((h.layer, h.head, h.scale + 0.0) for h in self.heads if h.scale != 1)
         whole = [effect] if self.dual_run else effect
         parts = whole if self.data is None else [whole, self.method, self.data, self.scale]
+        parts = [*parts, self.files] if self.files else parts
         return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
     @property
@@ -160,8 +167,21 @@ class Mask(_Record):
 
     def emptied(self) -> "Mask":
         """The mask that changes nothing, and keeps its scores."""
-        changes: dict[str, object] = {"heads": [], "data": None, "scale": None}
+        changes: dict[str, object] = {"heads": [], "data": None, "files": None, "scale": None}
         return self.model_copy(update=changes | {"k": None if self.k is None else 0.0})
+
+    def with_files(self, contents: Mapping[str, bytes]) -> "Mask":
+        mask = self.model_copy(update={"files": {n: _sha256(c) for n, c in contents.items()}})
+        mask._contents = dict(contents)
+        return mask
+
+    def file(self, name: str) -> bytes:
+        if name not in self._contents:
+            raise PH3Error(
+                f"The mask's {name} is missing. It belongs in a folder of the mask's own name, "
+                "beside the mask's file; copy or rename the two together."
+            )
+        return self._contents[name]
 
     def data_as(self, form: type[Data]) -> Data:
         try:
@@ -202,14 +222,31 @@ class Mask(_Record):
     def save(self, path: Path) -> None:
         """Write JSON with one head, dev point or layer of scores to a line."""
 
+        path = Path(path)
+
         def show(value: object) -> str:
             if not isinstance(value, list) or not value:
                 return json.dumps(value)
             return "[\n    " + ",\n    ".join(map(json.dumps, value)) + "\n  ]"
 
+        beside = {folder_beside(path) / name: self.file(name) for name in self.files or ()}
+        for place in beside:
+            if place.exists() and not path.exists():
+                raise PH3Error(f"{place} exists, and is not this mask's. Choose another name.")
+        for place, content in beside.items():
+            files.write(place, content)
         fields = self.model_dump(mode="json", exclude_none=True).items()
         body = ",\n".join(f'  "{name}": {show(value)}' for name, value in fields)
         files.write(path, f"{{\n{body}\n}}\n")
+
+
+def folder_beside(path: Path) -> Path:
+    """Where the mask at `path` keeps its files."""
+    return path.with_suffix("") if path.suffix == ".json" else path.with_name(f"{path.name}-files")
+
+
+def _sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def check_k(k: object) -> None:
@@ -244,7 +281,15 @@ def prune(scores: Sequence[Sequence[float]], k: float, headless: Sequence[int] =
 def load_mask(path: str | Path) -> Mask:
     """Read and check a mask file."""
     try:
-        return Mask.model_validate(read_json(Path(path).expanduser()))
+        path = Path(path).expanduser()
+        mask = Mask.model_validate(read_json(path))
+        for name, digest in (mask.files or {}).items():
+            # A mask that only describes an export is read without them.
+            if (place := folder_beside(path) / name).is_file():
+                mask._contents[name] = place.read_bytes()
+                if _sha256(mask._contents[name]) != digest:
+                    raise ValueError(f"{place} is damaged, or is another mask's")
+        return mask
     except OSError as error:
         problem = str(error.strerror)
     except ValidationError as error:

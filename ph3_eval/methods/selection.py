@@ -86,7 +86,7 @@ class Selector:
             "strength": getattr(choice.options, "strength", 1),
             "sha256": mask.sha256,
             "made_for": mask.model.name if mask.model else None,
-        } | mask.model_dump(mode="json", exclude={"model", "format_version", "data"})
+        } | mask.model_dump(mode="json", exclude={"model", "format_version", "data", "files"})
         steering = method.steering_of(self.model, mask)
         steering = replace(steering, record={**steering.record, "mask": about})
         made_on = (mask.recipe or {}).get("task")
