@@ -22,8 +22,9 @@ LAYERS = [
     ["decoding"],
     ["reports"],
     ["heads"],
-    ["nq", "conflicts", "sources"],
-    ["reading", "labels", "hashing", "redaction", "distributed", "devices", "files", "errors"],
+    ["nq", "conflicts", "own_text", "sources"],
+    ["reading", "labels", "hashing", "redaction", "distributed", "devices", "files"],
+    ["errors", "ordering"],
 ]
 SOURCES = sorted((ROOT / "ph3_eval").rglob("*.py"))
 

@@ -54,8 +54,11 @@ def compare(
         Option(help="Make missing masks, and tune options, on this task or group."),
     ] = None,
     nq_file: Annotated[str | None, Option(help="Your retriever's output, for ph3_nq.")] = None,
+    text_file: Annotated[
+        str | None, Option(help="Your own text, on which perplexity is measured too.")
+    ] = None,
     skip_bad_rows: Annotated[
-        bool, Option("--skip-bad-rows", help="Go on without the bad rows of --nq-file.")
+        bool, Option("--skip-bad-rows", help="Go on without the bad rows of those two files.")
     ] = False,
     gen_kwargs: Annotated[
         str, Option("--gen-kwargs", "--gen_kwargs", help="As in lm_eval, such as max_gen_toks=64.")
@@ -79,6 +82,7 @@ def compare(
         "limit": limit,
         "mask_task": mask_task,
         "nq_file": nq_file,
+        "text_file": text_file,
         "skip_bad_rows": skip_bad_rows,
         "gen_kwargs": gen_kwargs,
         "known_from": known_from,
@@ -107,6 +111,9 @@ def leaderboard(
         Option(help="By default what --out ends in, or markdown without --out."),
     ] = None,
     out: Annotated[Path | None, Option(help="Write this file instead of printing.")] = None,
+    examples: Annotated[
+        bool, Option(help="Whether the HTML page holds passages and the model's outputs.")
+    ] = True,
     force: options.Force = False,
 ) -> None:
     """Make tables, with intervals and differences from Base, from lm-eval result files."""
@@ -115,7 +122,7 @@ def leaderboard(
     if out:
         files.check_new(out, force=force)
     chosen = format or format_of(out)
-    text = render(files.find_results(folder), chosen)
+    text = render(files.find_results(folder), chosen, examples)
     if out:
         files.write(out, text)
     else:

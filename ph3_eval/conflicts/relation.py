@@ -1,21 +1,21 @@
 """A relation: facts with the templates that turn them into conflicts."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import cycle, zip_longest
+from itertools import cycle
 from math import ceil
-from typing import Literal, TypeVar, get_args
+from typing import Literal, get_args
 
 from ph3_eval.conflicts.cases import PassageKind
 from ph3_eval.conflicts.counterfactuals import shuffled
 from ph3_eval.conflicts.facts import AnswerKey, Fact, Source, Split, Verdict, split_of, subject_hash
-from ph3_eval.conflicts.prompts import Prompt, context_template, question_template
+from ph3_eval.conflicts.prompts import Prompt, Template, context_template, question_template
 from ph3_eval.errors import PH3Error
+from ph3_eval.ordering import in_turn
 
 SPLITS: tuple[Split, ...] = get_args(Split)
 Support = Literal["before", "after"] | None
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -48,11 +48,6 @@ class Conflict:
 
     def asked(self) -> Prompt:
         return Prompt(self.prompt(), self.question(subject=self.fact.subject))
-
-
-def in_turn(lists: Iterable[Iterable[T]]) -> list[T]:
-    """One from each list, then a second from each, so that the first few are a fair sample."""
-    return [item for row in zip_longest(*lists) for item in row if item is not None]
 
 
 class ConflictSet(ABC):
@@ -109,7 +104,7 @@ class Relation(ConflictSet):
         """
         self._supports: tuple[Support, ...] = ("before", "after") if supported else (None,)
         sources = {s: [context] for s in SPLITS} if isinstance(context, str) else context
-        self.contexts = {s: list(map(context_template, sources[s])) for s in SPLITS}
+        self._contexts = {s: list(map(context_template, sources[s])) for s in SPLITS}
         self._question = question_template(question)
         self._is_split = split
         self.key = AnswerKey(facts, other_names)
@@ -124,15 +119,20 @@ class Relation(ConflictSet):
     def key_of(self, fact: Fact) -> AnswerKey:
         return self.key
 
+    def wording(self, fact: Fact) -> tuple[Sequence[Template], Template]:
+        """The templates of a fact's contexts, and that of its question."""
+        return self._contexts[self._split(fact)], self._question
+
     def closed_book(self, fact: Fact) -> str:
-        return self._question(subject=fact.subject)
+        return self.wording(fact)[1](subject=fact.subject)
 
     def conflicts(self, fact: Fact, false: Sequence[str] | None = None) -> list[Conflict]:
         """A conflict for each of the fact's counterfactuals, or for each of `false`."""
-        contexts = cycle(shuffled(self.contexts[self._split(fact)], fact.subject))
+        templates, question = self.wording(fact)
+        contexts = cycle(shuffled(templates, fact.subject))
         names = fact.counterfactuals if false is None else false
         return [
-            Conflict(fact, name, context, self._question, support)
+            Conflict(fact, name, context, question, support)
             for name, context in zip(names, contexts, strict=False)
             for support in self._supports
         ]

@@ -90,10 +90,9 @@ def own_facts(relation: ConflictSet) -> list[TrainingFact]:
     if isinstance(relation, RecordSet):
         return list(_own_records(relation))
     assert isinstance(relation, Relation)
-    contexts = relation.contexts["locate"]
-    facts = relation.facts["locate"]
     return [
-        TrainingFact(relation.key, fact, relation.closed_book(fact), contexts) for fact in facts
+        TrainingFact(relation.key, fact, relation.closed_book(fact), relation.wording(fact)[0])
+        for fact in relation.facts["locate"]
     ]
 
 
