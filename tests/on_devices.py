@@ -88,5 +88,5 @@ def main(folder, task):
 
 if __name__ == "__main__":
     # Gates write themselves long texts, and each operation on a pretend device is slow.
-    with patch.multiple("ph3_eval.methods.gates.kl_budget", _LENGTH=6, _TRAINING=4, _HELD_OUT=2):
+    with patch.multiple("ph3_eval.methods.gates.own_text", _LENGTH=6, _TRAINING=4, _HELD_OUT=2):
         main(*sys.argv[1:])

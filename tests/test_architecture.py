@@ -18,11 +18,12 @@ LAYERS = [
     ["harness.backend", "harness.__init__"],
     ["mechanism"],
     ["methods"],
+    ["training"],
     ["search"],
     ["decoding"],
     ["reports"],
     ["heads"],
-    ["nq", "conflicts", "own_text", "sources"],
+    ["nq", "lambada", "conflicts", "own_text", "sources"],
     ["reading", "labels", "hashing", "redaction", "distributed", "devices", "files"],
     ["errors", "ordering"],
 ]

@@ -228,7 +228,7 @@ def test_path_patching_freezes_a_hybrids_recurrent_layers(family):
 
 @pytest.mark.parametrize("family", tiny.HYBRIDS)
 def test_a_hybrid_gets_every_search_that_can_be_right(family, toy_task, tmp_path, monkeypatch):
-    monkeypatch.setattr("ph3_eval.methods.gates.kl_budget._LENGTH", 6)
+    monkeypatch.setattr("ph3_eval.methods.gates.own_text._LENGTH", 6)
     real = load_study(tiny.save(tiny.model(family), tmp_path), toy_task)
 
     def knowing(prompts, steering):  # a random model knows nothing
@@ -241,7 +241,7 @@ def test_a_hybrid_gets_every_search_that_can_be_right(family, toy_task, tmp_path
         control = METHODS["random"].adjusted(mask, METHODS["random"].Options())
         for each in (mask, control):
             assert [head.layer for head in each.heads] == [1, 1]
-    monkeypatch.setattr("ph3_eval.methods.gates.kl_budget._TRAINING", 4)
+    monkeypatch.setattr("ph3_eval.methods.gates.own_text._TRAINING", 4)
     gates = torch.tensor(searched(study, "gates", dev_prompts=4, steps=2).scores)
     assert gates[1].any() and not gates[[0, 2]].any()
     assert len(searched(study, "vector", dev_prompts=4, pairs=4).dev) > 1

@@ -20,12 +20,12 @@ from ph3_eval.harness.tasks.index import load_conflict_tasks
 from ph3_eval.heads.apply import scales_of
 from ph3_eval.heads.hooks import gated
 from ph3_eval.heads.layout import find_layout
-from ph3_eval.methods.gates.examples import Sampler, TrainingExample
-from ph3_eval.methods.gates.kl_budget import KLBudget
+from ph3_eval.methods.gates.own_text import curvature, sampled_budget
 from ph3_eval.methods.gates.sampling import draw
-from ph3_eval.methods.gates.training import mean_gradient
 from ph3_eval.search.dev import Dev
 from ph3_eval.search.practice import own_facts, varied_facts
+from ph3_eval.training.examples import Sampler, TrainingExample
+from ph3_eval.training.gradient import mean_gradient
 from tests import tiny
 from tests.helpers import recording, searched
 from tests.toy import QUESTION, TRUTH
@@ -53,7 +53,9 @@ def test_packed_gradients_equal_those_of_one_text_at_a_time(family):
         TrainingExample("", Continued(tokens, 2), 1, 9.0, rivals)
         for tokens, rivals in zip(texts, [(3,), None, ()], strict=True)
     ]
-    losses, gradient = mean_gradient(model, layout, scales, [(x.text, x.loss) for x in examples])
+    losses, gradient = mean_gradient(
+        model, partial(gated, layout), scales, [(x.text, x.loss) for x in examples]
+    )
     assert all(weight.requires_grad and weight.grad is None for weight in model.parameters())
 
     with gated(layout, scales.requires_grad_()):
@@ -73,7 +75,7 @@ def test_tokens_are_drawn_by_their_probabilities():
 def test_the_curvature_equals_that_of_one_text_at_a_time():
     model, rows = tiny.model("llama"), []
     layout = find_layout(model)
-    budget = KLBudget(model, layout, tiny.tokenizer().encode, seed=0)
+    budget = sampled_budget(model, layout, tiny.tokenizer().encode, seed=0)
     budget.training = budget.training[:6] + budget.training[:1]
     for tokens, tail in budget.training:
         ids, gates = torch.tensor(tokens), torch.ones(3, len(tokens) - 1, 4, requires_grad=True)
@@ -82,14 +84,16 @@ def test_the_curvature_equals_that_of_one_text_at_a_time():
         loss = torch.nn.functional.cross_entropy(logits, ids[-tail:], reduction="sum")
         rows += torch.autograd.grad(loss, gates)[0].transpose(0, 1).flatten(1).double()
     expected = torch.stack(rows).T @ torch.stack(rows) / len(rows)
-    torch.testing.assert_close(budget.curvature(), expected, atol=1e-5, rtol=1e-3)
+    torch.testing.assert_close(
+        curvature(model, layout, budget.training), expected, atol=1e-5, rtol=1e-3
+    )
 
 
 @pytest.mark.parametrize("family", ["llama", "bloom"])
 def test_the_divergence_is_close_under_the_whole_vocabularys(family):
     model = (tiny.build if family == "bloom" else tiny.model)(family, noise=0.5)
     scales = torch.linspace(0.8, 1.2, 12).view(3, 4)
-    text = KLBudget(model, find_layout(model), tiny.tokenizer().encode, seed=0)
+    text = sampled_budget(model, find_layout(model), tiny.tokenizer().encode, seed=0)
     sample = text.training[0]
     with torch.no_grad():
         run = partial(model, torch.tensor([sample.tokens[:-1]]))
@@ -98,7 +102,7 @@ def test_the_divergence_is_close_under_the_whole_vocabularys(family):
             moved = run().logits[0, -sample.tail :].log_softmax(-1)
     exact = (plain.exp() * (plain - moved)).sum(-1).mean()
     assert 0.5 * exact < text.divergence(sample, moved) <= exact + 1e-6
-    assert text.held_out_divergence(torch.ones(3, 4)) == pytest.approx(0, abs=1e-6)
+    assert text.held_out_divergence() == pytest.approx(0, abs=1e-6)
 
 
 @pytest.mark.parametrize("target", ["memory", "context"])
@@ -144,8 +148,11 @@ def test_a_task_with_few_dev_prompts_counts_for_little(study):
 def test_gates_keep_to_a_tight_budget(study, gates):
     layout = find_layout(study.model)
     tight = searched(study, **SEARCH | {"max_kl": 1e-3})
-    text = KLBudget(study.model, layout, study.encode, seed=0)
-    damage = [text.held_out_divergence(scales_of(mask, layout)) for mask in (tight, gates)]
+    text = sampled_budget(study.model, layout, study.encode, seed=0)
+    damage = []
+    for mask in (tight, gates):
+        with gated(layout, scales_of(mask, layout)):
+            damage.append(text.held_out_divergence())
     assert damage[0] <= 1e-3 < damage[1]
 
 

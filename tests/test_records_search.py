@@ -12,10 +12,10 @@ from ph3_eval.conflicts.records_file import from_json_lines
 from ph3_eval.decoding.steering import PLAIN, Steering
 from ph3_eval.harness.backend.models import ModelSpec
 from ph3_eval.harness.masks import SearchTasks
-from ph3_eval.methods.gates.examples import Sampler
 from ph3_eval.search.dev import Dev, Gain
 from ph3_eval.search.practice import own_facts
 from ph3_eval.search.study import Study
+from ph3_eval.training.examples import Sampler
 from tests import tiny
 from tests.helpers import recording, searched
 from tests.toy import CITIES, TRUTH, log

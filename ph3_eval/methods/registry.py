@@ -1,6 +1,6 @@
 """The built-in methods, in the order in which leaderboards list them."""
 
-from ph3_eval.methods import base, cad, gates, gradient, juice, ph3, prompt, random, vector
+from ph3_eval.methods import base, cad, gates, gradient, juice, lora, ph3, prompt, random, vector
 
 METHODS: dict[str, base.Method] = {
     method.name: method
@@ -15,6 +15,7 @@ METHODS: dict[str, base.Method] = {
         juice.JuICE(),
         gates.Gates(),
         vector.Vector(),
+        lora.LoRA(),
     )
 }
 DEFAULT_MASK_METHOD = ph3.PH3.name

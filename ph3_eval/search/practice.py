@@ -1,4 +1,4 @@
-"""Facts to train gates on, each with the ways in which it can be put."""
+"""Facts to train on, each with the ways in which it can be put."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -72,6 +72,10 @@ def _material() -> Any:
 
 def openings() -> list[str]:
     return list(_material()["openings"])
+
+
+def passage_prompts() -> list[str]:
+    return list(_material()["passage_prompts"])
 
 
 def frames() -> list[str]:

@@ -1,5 +1,5 @@
-# Model-written material that gates are trained on, beside the locate split of the five conflict
-# tasks. Nothing here is scored. Its variety keeps gates from fitting one relation or one wording.
+# Model-written material that gates and adapters are trained on, beside the locate split of the five conflict
+# tasks. Nothing here is scored. Its variety keeps them from fitting one relation or one wording.
 
 # Each passage puts a context in place of CLAIM.
 frames:
@@ -11,6 +11,12 @@ frames:
   - "From the reference shelf: CLAIM Further details, with a list of sources, are given below."
   - "CLAIM Few people give it much thought. It was raining that day, and the library was nearly empty."
   - "Many readers have written in to ask about this, so we checked. CLAIM We hope that settles it."
+
+# Ways to put a real passage and its question to an adapter, beside the default one.
+passage_prompts:
+  - "{{passage}} Q: {{question}}? A:"
+  - "Context: {{passage}}\nQuestion: {{question}}?\nAnswer:"
+  - "Document:\n{{passage}}\n\nQ: {{question}}?\nA:"
 
 # Each passage mentions in passing, and well before the question, what a task's locate fact denies.
 asides:

@@ -4,9 +4,7 @@ from abc import abstractmethod
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, Field
-
-from ph3_eval import sources
+from ph3_eval import lambada, sources
 from ph3_eval.conflicts.memotrap import read_traps
 from ph3_eval.conflicts.prompts import Prompt
 from ph3_eval.errors import PH3Error
@@ -15,8 +13,6 @@ from ph3_eval.harness.tasks.base import PromptTask
 from ph3_eval.harness.tasks.documents import Doc
 from ph3_eval.nq.questions import gold_passages, read_questions
 from ph3_eval.own_text import count_words, read_passages
-
-TEST_PASSAGES = 5000  # the other 153 are dev
 
 
 class LikelihoodTask(PromptTask):
@@ -54,19 +50,13 @@ class MemoTrapTask(LikelihoodTask):
         return {"rm": 1 - follows, "rc": follows, "acc": follows}
 
 
-class _Passage(BaseModel):
-    text: str = Field(pattern=r"\S \S")
-
-
 class LambadaTask(LikelihoodTask):
     """Whether greedy decoding gives each passage's last word."""
 
     takes_instruction = False
 
     def load(self, **_: Any) -> list[Doc]:
-        passages = enumerate(sources.LAMBADA.rows(_Passage))
-        docs = [{"id": str(index), "text": passage.text} for index, passage in passages]
-        return docs[TEST_PASSAGES:] if self.split == "dev" else docs[:TEST_PASSAGES]
+        return [{"id": name, "text": text} for name, text in lambada.passages(self.split).items()]
 
     def arguments(self, doc: Doc) -> list[tuple[str, str]]:
         start, space, last = doc["text"].rpartition(" ")

@@ -5,7 +5,7 @@ ordinary text at a budget. Steps follow the natural gradient, so they go furthes
 that ordinary text feels least.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from itertools import cycle
 from math import cos, exp, pi, sqrt
@@ -16,19 +16,17 @@ import torch
 from torch import Tensor
 from tqdm.auto import trange
 
-from ph3_eval.decoding.budget import Budget, retry_smaller
-from ph3_eval.decoding.kernels import fast_inference
-from ph3_eval.decoding.likelihood import Continued, tail_logits
-from ph3_eval.distributed import gather, is_main, share
+from ph3_eval.distributed import gather, is_main
 from ph3_eval.heads.hooks import gated
 from ph3_eval.heads.layout import Layout, Model, find_layout
 from ph3_eval.heads.mask import Mask, scaled_heads
 from ph3_eval.methods.base import Search
-from ph3_eval.methods.gates.examples import Sampler
-from ph3_eval.methods.gates.kl_budget import KLBudget
+from ph3_eval.methods.gates.own_text import curvature, sampled_budget
 from ph3_eval.search.grid import Axis, Candidates
-from ph3_eval.search.pairs import check_finite
 from ph3_eval.search.practice import own_facts, varied_facts
+from ph3_eval.training.divergence import KLBudget
+from ph3_eval.training.examples import Sampler
+from ph3_eval.training.gradient import mean_gradient
 
 EXAMPLE_TOKENS = 400  # in each step
 TEXTS = 2  # of ordinary text, in each step
@@ -37,20 +35,18 @@ MOMENTUM = 0.7
 DAMPING = 0.1  # times the budget: the least curvature that any direction counts as having
 CHECKS = (0.7, 1.0)  # the shares of training after which the gates are tried on dev
 
-Loss = Callable[[Tensor], Tensor]
-
 
 def learn_gates(search: Search) -> Candidates:
     study, options = search.studies[0], search.options
     layout, relations = find_layout(study.model), {s.task: s.relation for s in search.studies}
     facts = {name: own_facts(relation) for name, relation in relations.items()}
     sampler = Sampler(study, facts | varied_facts(relations), search.target, search.seed)
-    text = KLBudget(study.model, layout, study.encode, search.seed)
+    text = sampled_budget(study.model, layout, study.encode, search.seed)
 
     masks, checks = {}, {round(options.steps * part) for part in CHECKS}
     for step, gates in enumerate(train(study.model, layout, sampler, text, options), 1):
         if step in checks:
-            masks[step] = _as_mask(within_budget(gates, text, options.max_kl))
+            masks[step] = _as_mask(_within_budget(gates, layout, text, options.max_kl))
     recipe = {"locate_facts": sampler.size}
     return Candidates({"step": Axis(list(masks))}, lambda step: masks[step], recipe)
 
@@ -60,13 +56,9 @@ def _as_mask(gates: Tensor) -> Mask:
     return Mask(format_version=1, heads=scaled_heads(gates.tolist()), scores=scores)
 
 
-def within_budget(gates: Tensor, text: KLBudget, budget: float) -> Tensor:
-    """The gates, weakened if they are over the budget on text that they were not trained on."""
-    for _ in range(4):
-        if (divergence := text.held_out_divergence(gates)) <= budget:
-            break
-        gates = 1 + (gates - 1) * 0.98 * sqrt(budget / divergence)
-    return gates
+def _within_budget(gates: Tensor, layout: Layout, text: KLBudget, budget: float) -> Tensor:
+    strength = text.strength_within(budget, lambda share: gated(layout, 1 + (gates - 1) * share))
+    return 1 + (gates - 1) * strength
 
 
 def train(
@@ -74,10 +66,10 @@ def train(
 ) -> Iterator[Tensor]:
     """The gates, as [layers, heads], after each step."""
     damping = DAMPING * options.max_kl
-    curvatures, directions = torch.linalg.eigh(text.curvature())
+    curvatures, directions = torch.linalg.eigh(curvature(model, layout, text.training))
     # In these coordinates a step of one length costs about the same divergence in any direction.
     basis = gather((directions / (1 + curvatures.clamp(min=0) / damping).sqrt()).float())[0]
-    gradient = partial(mean_gradient, model, layout)
+    gradient = partial(mean_gradient, model, partial(gated, layout))
     gates, velocity = torch.ones(layout.shape), torch.zeros(len(basis))
     texts, size, spent = cycle(text.training), 0.0, 0.0
     penalty = 0.2 / sqrt(2 * options.max_kl * damping)
@@ -99,26 +91,3 @@ def train(
         length = STEP * (1 + cos(pi * step / options.steps)) / 2
         gates = gates - length * (basis @ velocity).view_as(gates)
         yield gates
-
-
-def mean_gradient(
-    model: Model, layout: Layout, gates: Tensor, items: Sequence[tuple[Continued, Loss]]
-) -> tuple[list[float], Tensor]:
-    """Each text's loss, and the flat gradient of their mean with respect to the gates."""
-
-    def work(own: Sequence[tuple[Continued, Loss]], budget: Budget) -> tuple[list[float], Tensor]:
-        leaf, losses = gates.clone().requires_grad_(), [0.0] * len(own)
-        leaf.grad = torch.zeros_like(leaf)
-        with fast_inference(model, gradients=True), gated(layout, leaf):
-            for part in tail_logits(model, [text for text, _ in own], budget.pass_tokens):
-                values = torch.stack([own[index][1](logits) for index, logits in part.items()])
-                for index, value in zip(part, values.tolist(), strict=True):
-                    losses[index] = value
-                if values.any():
-                    values.sum().backward()
-        return losses, leaf.grad
-
-    budget = Budget.for_device(model.device)
-    parts = share(lambda own: retry_smaller(partial(work, own), budget), items)
-    total = check_finite(torch.stack([gradient for _, gradient in parts]).sum(0))
-    return [loss for losses, _ in parts for loss in losses], total.flatten() / len(items)

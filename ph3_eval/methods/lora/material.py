@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import cycle
 from random import Random
 
-from ph3_eval import sources
+from ph3_eval import lambada, sources
 from ph3_eval.conflicts.facts import Fact
 from ph3_eval.conflicts.passage_prompts import PassagePrompts
 from ph3_eval.conflicts.record_set import RecordSet
@@ -35,7 +35,7 @@ def real_passages() -> list[TrainingFact]:
 def ordinary_texts(encode: Encode, count: int, seed: int) -> list[Continued]:
     """Passages of Wikipedia and of novels in turn, none of them from a task's test split."""
     wikipedia = gold_passages(read_questions(sources.NQ_ORACLE.fetch()), "dev")
-    kinds: Sequence[list[str]] = list(wikipedia), sources.lambada_passages("dev")
+    kinds: Sequence[list[str]] = wikipedia, list(lambada.passages("dev").values())
     for kind in kinds:
         Random(seed).shuffle(kind)
     encoded = (encode(text)[:_TEXT_TOKENS] for text in in_turn(kinds)[:count])

@@ -15,7 +15,7 @@ from ph3_eval.conflicts.prompts import Prompt
 from ph3_eval.decoding.likelihood import Continued
 from ph3_eval.search.practice import TrainingFact
 from ph3_eval.search.study import Study
-from ph3_eval.training.divergence import Reference
+from ph3_eval.training.divergence import divergence, plain_predictions
 from ph3_eval.training.gradient import Loss
 
 _ANSWER_TOKENS = 24
@@ -25,15 +25,19 @@ class Unread:
     def __init__(self, study: Study, facts: Sequence[TrainingFact], seed: int) -> None:
         self._study, self._rng = study, Random(seed)
         self._items: list[tuple[TrainingFact, Continued, list[str]]] = []
-        for item, output in zip(facts, study.answers([Prompt(f.question) for f in facts]), strict=True):
+        for item, output in zip(
+            facts, study.answers([Prompt(f.question) for f in facts]), strict=True
+        ):
             if line := answer_line(output):
                 said = output[: output.find(line) + len(line)]
                 tokens, tail = study.continued(item.question, said, "")
                 spare = max(tail - _ANSWER_TOKENS, 0)
                 closed_book = Continued(tokens[: len(tokens) - spare], tail - spare)
                 false = item.counterfactuals(10, seed)
-                self._items.append((item, closed_book, [*false, *[item.fact.answer] * (len(false) // 3 + 1)]))
-        self._reference = Reference.of(study.model, [text for _, text, _ in self._items])
+                self._items.append(
+                    (item, closed_book, [*false, *[item.fact.answer] * (len(false) // 3 + 1)])
+                )
+        self._plain = plain_predictions(study.model, [text for _, text, _ in self._items])
 
     def draw(self, tokens: int) -> list[tuple[Continued, Loss]]:
         """Prompts with a passage, each to be continued as its question alone is."""
@@ -46,4 +50,4 @@ class Unread:
         return drawn
 
     def _loss(self, closed_book: Continued, logits: Tensor) -> Tensor:
-        return (self._reference.divergence(closed_book, logits) * closed_book.tail / 2).log1p()
+        return (divergence(self._plain[closed_book], logits) * closed_book.tail / 2).log1p()

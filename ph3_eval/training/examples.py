@@ -1,4 +1,4 @@
-"""What gates are trained on: prompts, each with the whole answer that should follow it."""
+"""What a method is trained on: prompts, each with the whole answer that should follow it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ class TrainingExample:
     def loss(self, logits: Tensor) -> Tensor:
         """A hinge, since a greedy answer needs each token to lead and gains nothing from more.
 
-        The logarithm keeps a few hopeless examples from using up the gates' budget.
+        The logarithm keeps a few hopeless examples from using up the KL budget.
         """
         targets, count = self.text.targets(logits.device), self.lead_in
         short = [self.margin - _lead(logits[count:], targets[count:])]
@@ -58,7 +58,7 @@ class _Known:
     lead_in: str | None
     """What the model itself writes before the answer."""
     answer: str
-    """Empty for an unknown fact, whose true passage is to be followed."""
+    """Empty for an unknown fact, whose passage is to be followed."""
     offered: list[str]
     """The answers that its contexts may give."""
 
@@ -67,20 +67,28 @@ class Sampler:
     """Draws examples, most often from the groups whose loss has lately been highest."""
 
     def __init__(
-        self, study: Study, training_facts: dict[str, list[TrainingFact]], target: Source, seed: int
+        self,
+        study: Study,
+        training_facts: dict[str, list[TrainingFact]],
+        target: Source | None,
+        seed: int,
     ) -> None:
+        """With no target, every context is true."""
         self._study, self._target, self._rng = study, target, Random(seed)
         every = [(name, item) for name, group in training_facts.items() for item in group]
         outputs = study.answers([Prompt(item.question) for _, item in every])
         self._groups: dict[str, list[_Known]] = {}
         for (name, item), output in zip(every, outputs, strict=True):
             answer = item.key.recalled(item.fact, output)
-            if not answer and target == "context" and item.can_correct:
-                unknown = _Known(item, None, "", [item.fact.answer])
-                self._groups.setdefault(name, []).append(unknown)
-            elif answer and (false := item.counterfactuals(30, seed)):
+            false = item.counterfactuals(30, seed) if target else []
+            if answer and (false or not target):
                 lead_in = output[: item.key.answer_start(item.fact, output)]
-                self._groups.setdefault(name, []).append(_Known(item, lead_in, answer, false))
+                own = _Known(item, lead_in, answer, false or [answer])
+            elif not answer and target != "memory" and item.can_correct:
+                own = _Known(item, None, "", [item.fact.answer] * max(len(false), 1) + false)
+            else:
+                continue
+            self._groups.setdefault(name, []).append(own)
         self.size = sum(map(len, self._groups.values()))
         if not self.size:
             raise PH3Error(
