@@ -14,7 +14,7 @@ def export(
     mask: Annotated[str, Option(help="A mask file, or a stored name such as gates-memory.")],
     form: Annotated[
         Literal["adapter", "checkpoint"],
-        Option("--as", help="A PEFT IA3 adapter, or a whole model with the mask in its weights."),
+        Option("--as", help="A PEFT adapter, or a whole model with the mask in its weights."),
     ],
     out: Annotated[Path, Option(help="A new or empty folder.")],
     strength: Annotated[float | None, Option(help="From 0, no mask, to 1, the full mask.")] = None,
@@ -44,7 +44,9 @@ def export(
     written = export(ModelSpec(model, model_args, dtype, "cpu", chat), choice, form, out)
     base = "".join(f",{key}={given[key]}" for key in ("revision", "subfolder") if key in given)
     usage = f"pretrained={model}{base},peft={out}" if form == "adapter" else f"pretrained={out}"
-    print(f"Wrote {out}, which scales {len(written.heads)} of the heads. Load it with {usage}.")
+    effect = f"scales {len(written.heads)} of the heads"
+    effect = "holds a low-rank update" if written.has_adapter else effect
+    print(f"Wrote {out}, which {effect}. Load it with {usage}.")
     if written.chat is not None:
         use = "with" if written.chat else "without"
         print(f"Its mask was made for prompts {use} the chat template.")

@@ -18,7 +18,7 @@ from ph3_eval.harness.tasks.index import SearchTask, load_search_tasks, recorded
 from ph3_eval.hashing import digest
 from ph3_eval.heads import store
 from ph3_eval.heads.identity import identify
-from ph3_eval.heads.mask import Mask
+from ph3_eval.heads.mask import Mask, check_room
 from ph3_eval.methods.base import Search
 from ph3_eval.methods.making import make_mask
 from ph3_eval.methods.request import MaskRequest
@@ -77,6 +77,7 @@ def make_and_store(
     """Write the mask to `out`, or to where its name will find it."""
     path = out or store.destination(request.name, identify(lm.model), spec.chat)
     files.check_new(path, force=force)
+    check_room(path, request.method.files)
     mask = make(lm, request, tasks, spec)
     if is_main():
         mask.save(path)

@@ -10,12 +10,12 @@ _CARD = """\
 ---
 {metadata}---
 
-# An attention-head mask for {base}
+# {title} for {base}
 
-This PEFT IA3 adapter scales the outputs of {count} of the attention heads of `{base}`.
-{purpose}It was exported by `ph3-eval`, and runs without it. `{file}` lists each head's scale.
+This PEFT {kind} adapter {effect} of `{base}`.
+{purpose}It was exported by `ph3-eval`, and runs without it. `{file}` says how it was made.
 
-The scales suit only the weights and the form of prompt that the mask was made for. They can
+It suits only the weights and the form of prompt that the mask was made for. It can
 change the model's other abilities, so check the tasks that you care about.
 
 ## Loading it
@@ -31,7 +31,11 @@ model = PeftModel.from_pretrained(base, "path/to/this/adapter")
 
 
 def adapter_card(mask: Mask, source: Origin) -> str:
-    metadata = {"library_name": "peft", "tags": ["ia3", "ph3-eval"]}
+    title, kind = "An attention-head mask", "IA3"
+    effect = f"scales the outputs of {len(mask.heads)} of the attention heads"
+    if mask.has_adapter:
+        title, kind, effect = "A steering adapter", "LoRA", "updates the attention outputs"
+    metadata = {"library_name": "peft", "tags": [kind.lower(), "ph3-eval"]}
     if not source.is_local:  # the hub rejects a card whose base is a path
         metadata["base_model"] = source.name
     # Named one by one, since the other arguments may hold a token.
@@ -42,8 +46,10 @@ def adapter_card(mask: Mask, source: Origin) -> str:
     return _CARD.format(
         metadata=yaml.safe_dump(metadata),
         base=source.name,
-        count=len(mask.heads),
-        purpose=purpose if mask.target and mask.heads and mask.dev else "",
+        title=title,
+        kind=kind,
+        effect=effect,
+        purpose=purpose if mask.target and not mask.is_empty and mask.dev else "",
         file=EXPORTED_MASK,
         arguments=", ".join(arguments),
     )

@@ -1,4 +1,4 @@
-"""A mask in forms that other software loads: an IA3 adapter, or folded into the weights."""
+"""A mask in forms that other software loads: a PEFT adapter, or folded into the weights."""
 
 from pathlib import Path
 
@@ -11,20 +11,23 @@ from ph3_eval.errors import PH3Error
 from ph3_eval.heads.apply import scales_of
 from ph3_eval.heads.card import adapter_card
 from ph3_eval.heads.layout import Model, find_layout
+from ph3_eval.heads.low_rank import adapter_files, updates_of
 from ph3_eval.heads.mask import Mask
 from ph3_eval.heads.origin import Origin
 
 
 def check_exportable(mask: Mask) -> None:
+    if mask.has_adapter:
+        return
     if mask.data is not None or (mask.recipe or {}).get("needs_method"):
         raise PH3Error(
             f"A {mask.method} mask does not scale heads, so no adapter or checkpoint can hold it. "
-            "Export a gates or PH3 mask instead."
+            "Export a LoRA, gates or PH3 mask instead."
         )
     if mask.dual_run:
         raise PH3Error(
             "A JuICE mask runs the model twice, so no adapter or checkpoint can hold it. "
-            "Export a gates or PH3 mask instead."
+            "Export a LoRA, gates or PH3 mask instead."
         )
 
 
@@ -39,7 +42,18 @@ def _input_scales(model: Model, mask: Mask) -> dict[nn.Module, Tensor]:
 
 
 def save_adapter(model: Model, mask: Mask, source: Origin, folder: Path) -> None:
-    """This changes `model`."""
+    """This may change `model`."""
+    if mask.has_adapter:
+        base = {"base_model_name_or_path": source.name, "revision": source.revision}
+        updates = updates_of(mask, find_layout(model))
+        for name, content in adapter_files(model, updates, **base).items():
+            (folder / name).write_bytes(content)
+    else:
+        _save_scales(model, mask, source, folder)
+    (folder / "README.md").write_text(adapter_card(mask, source), encoding="utf-8")
+
+
+def _save_scales(model: Model, mask: Mask, source: Origin, folder: Path) -> None:
     scales = _input_scales(model, mask)
     names = {name: scales[module] for name, module in model.named_modules() if module in scales}
     places = (r"\.".join(r"\d+" if p.isdigit() else p for p in name.split(".")) for name in names)
@@ -54,7 +68,6 @@ def save_adapter(model: Model, mask: Mask, source: Origin, folder: Path) -> None
     for name, row in names.items():
         model.get_submodule(name).ia3_l["default"].data = row[None].clone()
     adapted.save_pretrained(folder, save_embedding_layers=False)
-    (folder / "README.md").write_text(adapter_card(mask, source), encoding="utf-8")
 
 
 def save_checkpoint(model: Model, mask: Mask, folder: Path) -> None:
@@ -62,10 +75,15 @@ def save_checkpoint(model: Model, mask: Mask, folder: Path) -> None:
     scales = _input_scales(model, mask)
     if getattr(model, "is_quantized", False):
         raise PH3Error("A mask cannot be folded into quantised weights. Use --as adapter.")
-    for module, row in scales.items():
+    updates = updates_of(mask, find_layout(model)) if mask.has_adapter else {}
+    for module in dict.fromkeys([*scales, *updates]):
         weight = module.get_parameter("weight")
-        factors = row[:, None] if isinstance(module, Conv1D) else row
-        folded = weight.data * factors.to(weight.device)
+        matrix = weight.data.T if isinstance(module, Conv1D) else weight.data
+        if module in updates:
+            matrix = matrix + (updates[module].up @ updates[module].down).to(weight.device)
+        else:
+            matrix = matrix * scales[module].to(weight.device)
+        folded = matrix.T.contiguous() if isinstance(module, Conv1D) else matrix
         is_exact = torch.equal(folded.to(weight.dtype).to(folded.dtype), folded)
         weight.data = folded.to(weight.dtype) if is_exact else folded
     model.save_pretrained(folder)

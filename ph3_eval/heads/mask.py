@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Literal, Self, TypeVar
 
@@ -155,8 +155,8 @@ class Mask(_Record):
         """A hash of what the mask does, whatever the file's layout and notes."""
         effect = sorted((h.layer, h.head, h.scale + 0.0) for h in self.heads if h.scale != 1)
         whole = [effect] if self.dual_run else effect
-        parts = whole if self.data is None else [whole, self.method, self.data, self.scale]
-        parts = [*parts, self.files] if self.files else parts
+        held = [self.method, self.data, self.scale, *[self.files] * bool(self.files)]
+        parts = whole if self.data is None else [whole, *held]
         return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
     @property
@@ -164,6 +164,12 @@ class Mask(_Record):
         return all(head.scale == 1 for head in self.heads) and (
             self.data is None or self.scale == 0
         )
+
+    @property
+    def has_adapter(self) -> bool:
+        """Whether its files are a PEFT LoRA adapter, which is all that it does."""
+        is_ours = not (self.recipe or {}).get("needs_method")
+        return is_ours and files.ADAPTER_WEIGHTS in (self.files or ())
 
     def emptied(self) -> "Mask":
         """The mask that changes nothing, and keeps its scores."""
@@ -229,12 +235,10 @@ class Mask(_Record):
                 return json.dumps(value)
             return "[\n    " + ",\n    ".join(map(json.dumps, value)) + "\n  ]"
 
-        beside = {folder_beside(path) / name: self.file(name) for name in self.files or ()}
-        for place in beside:
-            if place.exists() and not path.exists():
-                raise PH3Error(f"{place} exists, and is not this mask's. Choose another name.")
-        for place, content in beside.items():
-            files.write(place, content)
+        contents = {name: self.file(name) for name in self.files or ()}
+        check_room(path, contents)
+        for name, content in contents.items():
+            files.write(folder_beside(path) / name, content)
         fields = self.model_dump(mode="json", exclude_none=True).items()
         body = ",\n".join(f'  "{name}": {show(value)}' for name, value in fields)
         files.write(path, f"{{\n{body}\n}}\n")
@@ -243,6 +247,13 @@ class Mask(_Record):
 def folder_beside(path: Path) -> Path:
     """Where the mask at `path` keeps its files."""
     return path.with_suffix("") if path.suffix == ".json" else path.with_name(f"{path.name}-files")
+
+
+def check_room(path: Path, names: Iterable[str]) -> None:
+    """Refuse to put a new mask's files in place of files that belong to no mask."""
+    for place in (folder_beside(path) / name for name in names):
+        if place.exists() and not path.exists():
+            raise PH3Error(f"{place} exists, and is not this mask's. Choose another name.")
 
 
 def _sha256(content: bytes) -> str:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from ph3_eval.decoding.steering import Steering
 from ph3_eval.errors import PH3Error
-from ph3_eval.files import EXPORTED_MASK
+from ph3_eval.files import ADAPTER_CONFIG, EXPORTED_MASK
 from ph3_eval.hashing import folder_digest
 from ph3_eval.heads.mask import load_mask
 from ph3_eval.methods.base import Method
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 def is_adapter(folder: Path) -> bool:
-    return (folder / "adapter_config.json").is_file()
+    return (folder / ADAPTER_CONFIG).is_file()
 
 
 class Adapter(Method):

@@ -166,6 +166,8 @@ class MaskMethod(Method):
     Options: ClassVar[type[MethodOptions]] = MaskOptions
     Training: ClassVar[type[MethodOptions]] = MethodOptions
     """The options for making a mask, which are the flags of `ph3-eval mask`."""
+    files: tuple[str, ...] = ()
+    """The names of those that its masks hold, if any."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from ph3_eval.decoding.steering import Steering
+from ph3_eval.files import ADAPTER_CONFIG, ADAPTER_WEIGHTS
 from ph3_eval.heads.mask import Mask
 from ph3_eval.methods.base import MaskMethod, MethodOptions, Search
 from ph3_eval.search.grid import Candidates
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 class LoRA(MaskMethod):
     name, label, version = "lora", "LoRA", "1"
     task = "ph3_mixed"
+    files = ADAPTER_CONFIG, ADAPTER_WEIGHTS
 
     class Training(MethodOptions):
         steps: PositiveInt = Field(100, description="Steps to train for.")

@@ -27,7 +27,8 @@ class Factors:
     def __init__(self, model: Model, layout: Layout, texts: Sequence[Continued], rank: int) -> None:
         self._layout, self._modules = layout, list(layout.projections.values())
         self._shapes = [s for i, o in map(sizes, self._modules) for s in ((rank, i), (o, rank))]
-        units, spreads = [], []
+        units: list[Tensor] = []
+        spreads: list[Tensor] = []
         for inputs, outputs in _activation_sizes(model, layout, texts):
             down = (1 / inputs).expand(rank, -1).flatten()
             up = torch.full([self._shapes[len(units) + 1][0] * rank], outputs)

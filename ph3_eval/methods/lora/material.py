@@ -22,8 +22,9 @@ _SHORTEST = 16
 
 def real_passages() -> list[TrainingFact]:
     """The locate questions of Natural Questions with their gold passages, in several prompts."""
-    records = []
-    for each in read_questions(sources.NQ_ORACLE.fetch()):
+    questions, records = read_questions(sources.NQ_ORACLE.fetch()), []
+    unshared = set(gold_passages(questions, "dev"))  # with any test question
+    for each in (each for each in questions if each.ctxs[0].text.strip() in unshared):
         if question_split(each.question) == "locate" and (names := [*filter(words, each.answers)]):
             passage = Passage(f"{each.ctxs[0].title}: {each.ctxs[0].text}", "true")
             records.append(Record(Fact(each.question, (tuple(names),)), (passage,)))

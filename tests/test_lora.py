@@ -1,0 +1,119 @@
+"""`lora`: its hooks against PEFT, its files, and its training."""
+
+import shutil
+from functools import partial
+
+import pytest
+import torch
+from peft import PeftModel
+from transformers import AutoModelForCausalLM
+
+from ph3_eval import Mask, PH3Error, apply_mask, load_mask
+from ph3_eval.conflicts.records import question_split
+from ph3_eval.decoding.likelihood import Continued
+from ph3_eval.harness.loading import load_study
+from ph3_eval.harness.tasks.index import load_tasks
+from ph3_eval.heads.layout import find_layout
+from ph3_eval.heads.low_rank import adapter_files
+from ph3_eval.methods.lora.factors import Factors
+from ph3_eval.methods.lora.material import ordinary_texts, real_passages
+from ph3_eval.training.gradient import mean_gradient
+from tests import tiny
+from tests.helpers import random_prompts, recording, searched
+from tests.toy import IDS
+
+TEXTS = [Continued(tuple(range(5, 25)), 19)]
+
+
+def random_adapter(model):
+    factors = Factors(model, find_layout(model), TEXTS, rank=2)
+    return factors, factors.start(0) + 40 * factors.units * torch.randn(len(factors.units))
+
+
+def random_mask(model):
+    factors, values = random_adapter(model)
+    files = adapter_files(model, factors.updates(values.half()))
+    return Mask(format_version=2, method="lora", heads=[], data={"rank": 2}).with_files(files)
+
+
+def logits(model, mask=None, rows=1, **settings):
+    with torch.no_grad(), apply_mask(model, mask or Mask(format_version=1, heads=[]), **settings):
+        return model(torch.tensor(IDS * rows)).logits
+
+
+@pytest.mark.parametrize("family", ["gpt2", "llama", "opt", "gemma2"])
+def test_peft_gives_the_same_logits_from_the_stored_files_and_both_exports(
+    command, tmp_path, family
+):
+    source = tiny.save(model := tiny.model(family), tmp_path / "source")
+    random_mask(model).save(tmp_path / "m.json")
+    plain, full, half = (logits(model, tmp_path / "m.json", strength=s) for s in (0, 1, 0.5))
+    assert torch.equal(plain, logits(model)) and (full - half).abs().max() > 0.01
+    for form in ("adapter", "checkpoint"):
+        line = f"export {source} --mask {tmp_path}/m.json --strength 0.5"
+        command(f"{line} --as {form} --out {tmp_path / form}")
+
+    load, ids = AutoModelForCausalLM.from_pretrained, torch.tensor(IDS)
+    close = partial(torch.testing.assert_close, atol=1e-4, rtol=0)
+    close(PeftModel.from_pretrained(load(source), tmp_path / "m")(ids).logits, full)
+    close(load(tmp_path / "checkpoint")(ids).logits, half)
+    exported = PeftModel.from_pretrained(load(source), tmp_path / "adapter")
+    mixed = exported(ids.repeat(2, 1), adapter_names=["default", "__base__"]).logits
+    close(mixed, torch.cat([half, plain]))
+
+
+def test_the_files_travel_with_the_mask_and_damage_is_named(tmp_path):
+    model = tiny.model("llama")
+    mask, other = random_mask(model), random_mask(model)
+    mask.save(tmp_path / "m.json")
+    assert load_mask(tmp_path / "m.json").sha256 == mask.sha256 != other.sha256
+
+    shutil.copy(tmp_path / "m.json", tmp_path / "alone.json")
+    with pytest.raises(PH3Error, match="copy or rename the two together"):
+        logits(model, tmp_path / "alone.json")
+    with pytest.raises(PH3Error, match="does not fit"):
+        logits(tiny.model("gpt2"), mask)
+    shutil.copytree(tmp_path / "m", tmp_path / "mine")
+    with pytest.raises(PH3Error, match="is not this mask's"):
+        other.save(tmp_path / "mine.json")
+    (tmp_path / "m/adapter_model.safetensors").write_bytes(other.file("adapter_model.safetensors"))
+    with pytest.raises(PH3Error, match="is damaged, or is another mask's"):
+        load_mask(tmp_path / "m.json")
+
+
+def test_the_packed_gradient_equals_that_of_one_text_at_a_time():
+    model = tiny.model("llama")
+    factors, values = random_adapter(model)
+    texts = [Continued((*prompt, 7, 8), 2) for prompt in random_prompts(0, 60)]
+    items = [(text, lambda logits: logits[:, 9].sum()) for text in texts]
+    _, found = mean_gradient(model, factors.applied, values, items)
+    leaf = values.clone().requires_grad_()
+    with factors.applied(leaf):
+        total = sum(model(torch.tensor([t.tokens])).logits[0, -3:-1, 9].sum() for t in texts)
+    expected = torch.autograd.grad(total / len(texts), leaf)[0]
+    torch.testing.assert_close(found, expected, atol=1e-4 * float(expected.abs().max()), rtol=0)
+
+
+@pytest.mark.usefixtures("own_data")
+def test_an_adapter_helps_on_dev_and_is_seeded_and_sees_no_test_fact(
+    steerable_model, toy_task, monkeypatch
+):
+    monkeypatch.setattr("ph3_eval.lambada.TEST_PASSAGES", 0)
+    monkeypatch.setattr("ph3_eval.methods.lora.material._SHORTEST", 4)
+    study, texts = recording(load_study(steerable_model, toy_task))
+    mask, again = (searched(study, "lora", steps=40, max_kl=1) for _ in range(2))
+    assert mask.sha256 == again.sha256 and mask.dev[1].rm > mask.dev[0].rm + 0.1
+    assert not [f for f in study.relation.facts["test"] if f" {f.subject}?" in " ".join(texts)]
+
+
+def test_the_public_training_text_holds_nothing_of_a_test_split(data_dir):
+    facts = real_passages()
+    assert len(facts) > 200 and {question_split(each.fact.subject) for each in facts} == {"locate"}
+    tasks = load_tasks(["ph3_perplexity", "ph3_perplexity_wikipedia"])
+    scored = {doc["text"][:90] for task in tasks for doc in task.eval_docs}
+    used = {
+        bytes(t.tokens).decode(errors="ignore")[:90] for t in ordinary_texts(str.encode, 999, 0)
+    }
+    assert len(used) > 300 and not used & scored
+    passages = " ".join(slot.passage.text for each in facts for slot in each.contexts)
+    assert not [doc["id"] for doc in tasks[1].eval_docs if doc["text"] in passages]
