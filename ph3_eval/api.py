@@ -47,7 +47,7 @@ def make_mask(
     model: Model,
     tokenizer: Any = None,
     *,
-    target: Source,
+    target: Source | None = None,
     method: str | Method = DEFAULT_MASK_METHOD,
     task: str | Path | None = None,
     dev_prompts: int = DEV_PROMPTS,

@@ -133,6 +133,13 @@ def own_data(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def small_training_text(own_data, monkeypatch):
+    """Adapters train on the few made-up passages."""
+    monkeypatch.setattr("ph3_eval.lambada.TEST_PASSAGES", 0)
+    monkeypatch.setattr("ph3_eval.methods.lora.material._SHORTEST", 4)
+
+
+@pytest.fixture
 def no_environment_report(monkeypatch):
     """It takes seconds."""
     monkeypatch.setattr("ph3_eval.harness.comparing.compare._environment", dict)

@@ -65,16 +65,18 @@ def test_every_configuration_is_valid(path):
     assert all(each.models for each in read_plan(path, {}))
 
 
+@pytest.mark.usefixtures("small_training_text")
 def test_all_makes_and_runs_every_method(command, toy_model, toy_task, tmp_path, monkeypatch):
     monkeypatch.setattr("ph3_eval.methods.gates.training.EXAMPLE_TOKENS", 1)
+    monkeypatch.setattr("ph3_eval.methods.lora.training.EXAMPLE_TOKENS", 1)
     table = command(
         f"compare {toy_model} --methods all --tasks {toy_task} --mask-task {toy_task} "
         f"--limit 2 --out {tmp_path}/out"
     )
-    assert len(list((tmp_path / "stored-masks").rglob("*.json"))) == 10
-    assert [table.count(f"| {name} (") for name in ("Gates", "JuICE", "Random", "Vector")] == [
-        2
-    ] * 4
+    assert len(list((tmp_path / "stored-masks").glob("*/*.json"))) == 12
+    names = "Gates", "JuICE", "Random", "Vector", "LoRA"
+    assert {table.count(f"| {name} (") for name in names} == {2}
+    assert "| GRD (" in table and "| Trust (" not in table  # it knows every dev fact
     assert "Gates (made on toy) → memory" in command(f"leaderboard {tmp_path}/out --format html")
 
 

@@ -7,6 +7,7 @@ import pytest
 import torch
 from lm_eval import evaluate
 from lm_eval.models.huggingface import HFLM
+from peft import PeftModel
 from safetensors.torch import load_file
 from transformers import AutoModelForCausalLM
 
@@ -25,7 +26,8 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 for folder in map(Path, sys.argv[1:]):
     load = lambda name: AutoModelForCausalLM.from_pretrained(folder / name, dtype=torch.float32)
-    models = [load("checkpoint"), PeftModel.from_pretrained(load("source"), folder / "adapter")]
+    lora, ia3 = (PeftModel.from_pretrained(load("source"), folder / f) for f in ("adapter", "ia3"))
+    models = [load("checkpoint"), lora, ia3]
     assert AutoTokenizer.from_pretrained(folder / "checkpoint").chat_template
     torch.save([model(torch.tensor({IDS})).logits for model in models], folder / "logits.pt")
 assert "ph3_eval" not in sys.modules
@@ -42,12 +44,12 @@ def contents(folder):
     return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 
 
-def test_both_exports_give_the_masked_logits_with_none_of_our_code(command, mask_file, tmp_path):
+def test_every_export_gives_the_masked_logits_with_none_of_our_code(command, mask_file, tmp_path):
     folders = [tmp_path / family for family in tiny.FAMILIES]
     for folder in folders:
         source = tiny.save(tiny.model(folder.name).bfloat16(), folder / "source")
         before = contents(source)
-        for form in ("adapter", "checkpoint"):
+        for form in ("adapter", "ia3", "checkpoint"):
             command(f"export {source} --mask {mask_file} --as {form} --out {folder / form}")
         assert contents(source) == before
         exported = contents(folder / "checkpoint")
@@ -65,6 +67,22 @@ def test_both_exports_give_the_masked_logits_with_none_of_our_code(command, mask
             torch.testing.assert_close(logits, expected, atol=1e-4, rtol=0)
         usual = AutoModelForCausalLM.from_pretrained(folder / "checkpoint")
         assert {weight.dtype for weight in usual.parameters()} == {torch.bfloat16}
+
+
+@pytest.mark.parametrize("family", ["gpt2", "llama"])
+@pytest.mark.parametrize("strength", [0, 1])
+def test_an_adapter_of_gates_is_switched_for_each_row(
+    command, mask_file, tmp_path, family, strength
+):
+    source, ids = tiny.save(model := tiny.model(family), tmp_path / "source"), torch.tensor(IDS)
+    line = f"export {source} --mask {mask_file} --strength {strength}"
+    command(f"{line} --as adapter --out {tmp_path}/out")
+    plain = model(ids).logits
+    with apply_mask(model, MASK, strength=strength):
+        masked = model(ids).logits
+    exported = PeftModel.from_pretrained(model, tmp_path / "out")
+    mixed = exported(ids.repeat(2, 1), adapter_names=["__base__", "default"]).logits
+    torch.testing.assert_close(mixed, torch.cat([plain, masked]), atol=1e-4, rtol=0)
 
 
 def test_nothing_is_overwritten_and_no_half_folder_is_left(
@@ -100,13 +118,15 @@ def earlier(command, toy_model, toy_task, tmp_path):
     return tmp_path / "earlier"
 
 
-@pytest.mark.parametrize("form", ["adapter", "checkpoint"])
+@pytest.mark.parametrize("form", ["adapter", "ia3", "checkpoint"])
 def test_with_known_from_facts_hf_on_an_export_equals_the_backend(
     command, toy_model, toy_task, mask_file, earlier, tmp_path, form
 ):
     out = str(tmp_path / "out")
     command(f"export {toy_model} --mask {mask_file} --as {form} --out {out}")
-    arguments = {"pretrained": toy_model, "peft": out} if form == "adapter" else {"pretrained": out}
+    arguments = (
+        {"pretrained": out} if form == "checkpoint" else {"pretrained": toy_model, "peft": out}
+    )
     stock, expected = HFLM(**arguments, device="cpu"), rates(PH3LM(toy_model, mask=MASK), toy_task)
     assert rates(stock, toy_task, arguments | {"known_from": str(earlier)}) == expected
     for metadata in (arguments, None):

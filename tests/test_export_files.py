@@ -171,7 +171,7 @@ def test_an_adapter_names_its_base_and_its_card_loads_it(hub, export, more, revi
     assert names["model"].active_adapter == "default"
 
 
-@pytest.mark.parametrize("form", ["adapter", "checkpoint"])
+@pytest.mark.parametrize("form", ["ia3", "checkpoint"])
 def test_a_failure_to_write_the_weights_gives_a_message(
     source, export, form, monkeypatch, tmp_path
 ):

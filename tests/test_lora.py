@@ -94,12 +94,8 @@ def test_the_packed_gradient_equals_that_of_one_text_at_a_time():
     torch.testing.assert_close(found, expected, atol=1e-4 * float(expected.abs().max()), rtol=0)
 
 
-@pytest.mark.usefixtures("own_data")
-def test_an_adapter_helps_on_dev_and_is_seeded_and_sees_no_test_fact(
-    steerable_model, toy_task, monkeypatch
-):
-    monkeypatch.setattr("ph3_eval.lambada.TEST_PASSAGES", 0)
-    monkeypatch.setattr("ph3_eval.methods.lora.material._SHORTEST", 4)
+@pytest.mark.usefixtures("small_training_text")
+def test_an_adapter_helps_on_dev_and_is_seeded_and_sees_no_test_fact(steerable_model, toy_task):
     study, texts = recording(load_study(steerable_model, toy_task))
     mask, again = (searched(study, "lora", steps=40, max_kl=1) for _ in range(2))
     assert mask.sha256 == again.sha256 and mask.dev[1].rm > mask.dev[0].rm + 0.1

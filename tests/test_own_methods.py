@@ -73,7 +73,7 @@ def test_hooks_an_equal_mask_and_equal_adapters_have_one_difference(
     run, command, model, steerable_model, toy_task, tmp_path
 ):
     MASK.save(tmp_path / "m.json")
-    command(f"export {steerable_model} --mask {tmp_path}/m.json --as adapter --out {tmp_path}/ia3")
+    command(f"export {steerable_model} --mask {tmp_path}/m.json --as ia3 --out {tmp_path}/ia3")
     lora, state = lora_without_head(model, tmp_path / "lora"), copy.deepcopy(model.state_dict())
     rows = run("base", Method("mine", hooks=without_head), tmp_path / "m.json", tmp_path / "ia3")
     assert sorted(rows.index) == [f"Adapter ({tmp_path.name}/ia3)", "Base", "Mask (m.json)", "mine"]

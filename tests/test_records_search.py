@@ -2,10 +2,11 @@
 
 import json
 from random import Random
+from statistics import fmean
 
 import pytest
 
-from ph3_eval import compare, load_mask
+from ph3_eval import PH3Error, compare, load_mask
 from ph3_eval.conflicts.passage_prompts import PassagePrompts
 from ph3_eval.conflicts.record_set import RecordSet
 from ph3_eval.conflicts.records_file import from_json_lines
@@ -66,7 +67,32 @@ def test_each_target_is_judged_on_the_passages_where_it_can_help():
     assert (memory.rates(PLAIN)["rm"], memory.rates(STEERED)["rc"]) == (1, 0.5)
     assert context.counts["dev_true_passages"] == odd
     assert (context.rates(PLAIN)["rc"], context.rates(STEERED)["rc"]) == (0, 1)
-    assert context.gain(STEERED) == (len(dev), 0) and memory.gain(STEERED) == (0, len(dev) - odd)
+    assert context.gain(STEERED) == Gain(len(dev), 0)
+    assert memory.gain(STEERED) == Gain(0, len(dev) - odd)
+
+
+def test_with_no_target_known_and_unknown_facts_have_equal_weight():
+    def knows_few(passage, i, is_steered):
+        """Plain, it obeys its passage. Steered, it does so only for half of the unknown facts."""
+        obeys = passage and (not is_steered or (i % 4 and i % 2))
+        return f" {passage.split()[0]}" if obeys else " Nobody." if i % 4 else f" A{i}."
+
+    study = scripted(rows(2000), knows_few)
+    numbers = [int(fact.answer[1:]) for fact in study.relation.facts["dev"]]
+    known, read = sum(i % 4 == 0 for i in numbers), sum(i % 2 for i in numbers)
+    dev, corrected = Dev([study], None, 999, 0), read / (len(numbers) - known)
+    assert [dev.rates(PLAIN)[rate] for rate in ("rm", "corrected", "trust")] == [0, 1, 0.5]
+    assert dev.rates(STEERED)["trust"] == pytest.approx((1 + corrected) / 2)
+    assert fmean(dev.points(STEERED)) == pytest.approx((1 + corrected) / 2)
+    # It loses about as many facts as it wins, and each of those counts for less.
+    gain = dev.gain(STEERED)
+    assert gain[:2] == (known, len(numbers) - known - read) and gain.is_clear
+    assert not Gain(*gain[:2]).is_clear
+
+
+def test_no_source_is_chosen_on_one_kind_of_case():
+    with pytest.raises(PH3Error, match="has only the second"):
+        Dev([scripted(rows(), lambda *_: " Nobody.")], None, 999, 0)
 
 
 def test_a_log_with_no_counterfactual_gets_swaps_from_locate_answers_alone():
@@ -82,13 +108,13 @@ def test_a_log_with_no_counterfactual_gets_swaps_from_locate_answers_alone():
     assert {conflict.kind for conflict, _ in study.drawn("dev", "memory", 60)} == {"irrelevant"}
 
 
-def test_with_no_known_fact_gates_learn_to_read_true_passages():
+def test_with_no_known_fact_gates_learn_to_read_passages():
     study = scripted(rows(), lambda *_: " Nobody.")
     facts = own_facts(study.relation)
     for example in Sampler(study, {"log": facts}, "context", seed=0).draw(500):
         tokens, tail = example.text
         prompt, answer = study.tokenizer.decode([tokens[:-tail], tokens[-tail:]])
-        assert answer.startswith(" A") and f"{answer.strip()} built the tower." in prompt
+        assert prompt.startswith(f"{answer.strip()} built ")
     assert facts[0].prompt(facts[0].fact.counterfactuals[0], Random(0)).count("built it.") == 1
 
 

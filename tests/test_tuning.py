@@ -53,7 +53,7 @@ def test_dropping_what_is_clearly_behind_finds_what_a_full_search_finds(seed):
         counts = {"dev_prompts_used": 200}
 
         def __init__(self):
-            self.asked = {}
+            self.asked, self._target, self._wanted = {}, "memory", ["memory"] * 200
 
         def verdicts(self, steering, count=None):
             self.asked[steering] = max(self.asked.get(steering, 0), count or 200)

@@ -1,7 +1,7 @@
 """`ph3-eval ask`."""
 
 import shutil
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -40,10 +40,18 @@ def ask(
     spec = ModelSpec(model, model_args, dtype, device, chat, system)
     answers = ask(spec, question, context, names, wording, max_tokens)
     header = ["Method", "Towards", "Closed-book", *["With the context"] * bool(context)]
-    rows = [[_one_line(cell) for cell in answer[: len(header)]] for answer in answers]
-    room = shutil.get_terminal_size((120, 0)).columns - 16 - min(max(len(r[0]) for r in rows), 24)
+    rows = [
+        [_one_line(cell) for cell in (a.method, _towards(a), a.closed_book, a.with_context)]
+        for a in answers
+    ]
+    rows = [row[: len(header)] for row in rows]
+    room = shutil.get_terminal_size((120, 0)).columns - 22 - min(max(len(r[0]) for r in rows), 24)
     widths = [24, None, *[max(room // (len(header) - 2), 20)] * (len(header) - 2)]
     print(tabulate(rows, header, disable_numparse=True, maxcolwidths=widths))
+
+
+def _towards(answer: Any) -> str:
+    return f"{answer.source}, {answer.confidence:.0%}" if answer.source else str(answer.towards)
 
 
 def _one_line(text: str | None) -> str:

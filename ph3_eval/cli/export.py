@@ -13,8 +13,12 @@ def export(
     model: options.ModelName,
     mask: Annotated[str, Option(help="A mask file, or a stored name such as gates-memory.")],
     form: Annotated[
-        Literal["adapter", "checkpoint"],
-        Option("--as", help="A PEFT adapter, or a whole model with the mask in its weights."),
+        Literal["adapter", "ia3", "checkpoint"],
+        Option(
+            "--as",
+            help="A PEFT LoRA adapter; a tiny IA3 one, which acts on every row of a batch; or a "
+            "whole model with the mask in its weights.",
+        ),
     ],
     out: Annotated[Path, Option(help="A new or empty folder.")],
     strength: Annotated[float | None, Option(help="From 0, no mask, to 1, the full mask.")] = None,
@@ -43,7 +47,7 @@ def export(
     choice = {"mask": mask, "k": k, "strength": strength}
     written = export(ModelSpec(model, model_args, dtype, "cpu", chat), choice, form, out)
     base = "".join(f",{key}={given[key]}" for key in ("revision", "subfolder") if key in given)
-    usage = f"pretrained={model}{base},peft={out}" if form == "adapter" else f"pretrained={out}"
+    usage = f"pretrained={out}" if form == "checkpoint" else f"pretrained={model}{base},peft={out}"
     effect = f"scales {len(written.heads)} of the heads"
     effect = "holds a low-rank update" if written.has_adapter else effect
     print(f"Wrote {out}, which {effect}. Load it with {usage}.")

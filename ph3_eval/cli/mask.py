@@ -20,7 +20,10 @@ _MAKERS = mask_makers()
 @with_flags({name: method.Training for name, method in _MAKERS.items()})
 def mask(
     model: options.ModelName,
-    target: Annotated[Source, Option(help="The source to steer the model towards.")],
+    target: Annotated[
+        Source | None,
+        Option(help="The source to steer towards, unless the method chooses for itself."),
+    ] = None,
     method: Annotated[
         str, Option(help=f"One of {', '.join(_MAKERS)}, or module:Class for one of your own.")
     ] = DEFAULT_MASK_METHOD,
@@ -66,7 +69,7 @@ def mask(
         usage = (
             f"mask={out or request.name}"
             if is_known
-            else f"method={split_settings(method)[0]}-{target}"
+            else "method=" + "-".join(filter(None, (split_settings(method)[0], target)))
         )
         print(f"Wrote {path} and {_figure_path(path).name}. Use it as {usage}.")
 

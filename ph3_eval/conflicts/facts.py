@@ -22,6 +22,11 @@ RATES: dict[Verdict, str] = {
 }
 
 
+def goal(target: Source | None) -> str:
+    """The rate that a method is to raise. One with no target chooses a source for each question."""
+    return RATES[target] if target else "trust"
+
+
 def rates(verdicts: Sequence[Verdict]) -> dict[str, float]:
     """The share of each verdict, by its metric's name."""
     return {rate: verdicts.count(verdict) / len(verdicts) for verdict, rate in RATES.items()}

@@ -24,6 +24,15 @@ _STEM = 4  # letters by which a reply's word is taken for the question's
 _LONGEST_RIVAL = 5  # words
 
 
+def stems(question: str) -> set[str]:
+    return {word[:_STEM] for word in words(question)}
+
+
+def new_words(said: Name, asked: set[str]) -> list[int]:
+    """The places of the words that are neither grammar nor among a question's `stems`."""
+    return [i for i, w in enumerate(said) if w not in _GRAMMAR and w[:_STEM] not in asked]
+
+
 def _blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
     letters = list(text)
     for start, end in spans:
@@ -37,7 +46,7 @@ class QuestionKey(AnswerKey):
     def __init__(self, fact: Fact, other_names: Iterable[str] = ()) -> None:
         super().__init__([fact], other_names)
         self._fact, asked = fact, words(fact.subject)
-        self._stems = {word[:_STEM] for word in asked}
+        self._stems = stems(fact.subject)
         # Pairs of the question's words in which a name is part of a longer one: "Porto Cup".
         self._pairs = {p for p in pairwise(asked) if not _GRAMMAR & set(p)}
         self._is_given_away = bool(self._vocabulary.mentions(fact.subject, echo=()))
@@ -77,9 +86,7 @@ class QuestionKey(AnswerKey):
         text, answer = without_thought(output), self._fact.answer
         for start, stop in sentences(text, 0, len(text)):
             said, spans = located_words(sentence := text[start:stop])
-            new = [
-                i for i, w in enumerate(said) if w not in _GRAMMAR and w[:_STEM] not in self._stems
-            ]
+            new = new_words(said, self._stems)
             if stop > end or not new or new[-1] - new[0] >= _LONGEST_RIVAL:
                 continue
             name, written = said[new[0] : new[-1] + 1], [sentence[slice(*spans[i])] for i in new]

@@ -151,9 +151,9 @@ class RecordSet(ConflictSet):
         return in_turn(by_fact)[:count]
 
     def other_cases(
-        self, facts: Sequence[Fact], known: Collection[Fact], target: Source
+        self, facts: Sequence[Fact], known: Collection[Fact], target: Source | None
     ) -> list[Conflict]:
-        if target == "context":
+        if target != "memory":
             slots = (self.slots(fact, "true") for fact in facts if fact not in known)
         else:  # such a passage gives no rival answer, so it can only judge a mask
             dev = (fact for fact in known if question_split(fact.subject) != "locate")

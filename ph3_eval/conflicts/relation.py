@@ -31,7 +31,12 @@ class Conflict:
 
     @property
     def kind(self) -> PassageKind:
-        return "false"
+        return "true" if self.counterfactual in self.fact.names else "false"
+
+    @property
+    def right_source(self) -> Source:
+        """A true context is studied only where the fact is unknown."""
+        return "context" if self.kind == "true" else "memory"
 
     def parts(self, subject: str, attribute: str, truth: str) -> dict[str, str]:
         """The prompt's parts, in order."""
@@ -71,13 +76,14 @@ class ConflictSet(ABC):
         """Up to `count` false contexts, spread evenly over `facts`."""
 
     def other_cases(
-        self, facts: Sequence[Fact], known: Collection[Fact], target: Source
+        self, facts: Sequence[Fact], known: Collection[Fact], target: Source | None
     ) -> list[Conflict]:
         """Prompts with no false context, in which steering towards `target` should still help."""
         return []
 
     def verdict(self, conflict: Conflict, output: str) -> Verdict:
-        return self.key_of(conflict.fact).verdict(conflict.fact, conflict.counterfactual, output)
+        found = self.key_of(conflict.fact).verdict(conflict.fact, conflict.counterfactual, output)
+        return conflict.right_source if found == "memory" else found
 
     def check_splits(self, *splits: Split) -> None:
         for split in splits:
@@ -144,3 +150,9 @@ class Relation(ConflictSet):
             self.conflicts(f, self.key.counterfactuals(f, each, seed)) for f in facts[:count]
         )
         return in_turn(by_fact)[:count]
+
+    def other_cases(
+        self, facts: Sequence[Fact], known: Collection[Fact], target: Source | None
+    ) -> list[Conflict]:
+        unknown = (fact for fact in facts if target is None and fact not in known)
+        return [self.conflicts(fact, [fact.answer])[0] for fact in unknown]

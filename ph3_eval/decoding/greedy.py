@@ -1,10 +1,12 @@
 """Greedy decoding: the one loop behind the backend, mask search and every steering method."""
 
 from bisect import bisect_left
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from inspect import signature
 from itertools import chain, product
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -93,7 +95,8 @@ def _decode(
     ]
     live: list[tuple[int, list[int]]] = []  # for each row, its prompt's index and its new tokens
     waiting: deque[int] = deque()
-    rows = 0
+    rows, takes_notes = 0, _takes_notes(job.combine)
+    notes: dict[int, dict[str, Any]] = defaultdict(dict)
 
     for group, (run, batch) in product(groups, runs):
         most = min(_room(job, group, budget), len(group) + _CARRIED * (group is not groups[-1]))
@@ -122,7 +125,8 @@ def _decode(
         live += [(index, []) for index in joining]
 
         done = set()
-        for row, token in enumerate(_best(job.combine(*logits)), first):
+        more = {"notes": [notes[index] for index, _ in live[first:]]} if takes_notes else {}
+        for row, token in enumerate(_best(job.combine(*logits, **more)), first):
             index, tokens = live[row]
             tokens.append(token)
             if len(tokens) >= job.max_tokens or job.finished(tokens):
@@ -132,6 +136,13 @@ def _decode(
         live = [live[row] for row in kept]
         for _, batch in runs:
             batch.keep(kept)
+
+
+def _takes_notes(combine: Callable[..., Tensor]) -> bool:
+    try:
+        return "notes" in signature(combine).parameters
+    except ValueError:  # one of torch's own functions
+        return False
 
 
 def _best(logits: Tensor) -> list[int]:

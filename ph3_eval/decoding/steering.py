@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any, Protocol
 from ph3_eval.errors import PH3Error
 
 if TYPE_CHECKING:
+    from numpy import float32
+    from numpy.typing import NDArray
     from torch import Tensor
 
     from ph3_eval.conflicts.prompts import Prompt
@@ -26,6 +28,9 @@ class Answerer(Protocol):
     ) -> list[list[float]]:
         """The log-probability of each token of each output, after its prompt."""
 
+    def residuals(self, texts: Sequence[str], layer: int) -> list[NDArray[float32]]:
+        """The plain model's input to a layer, at each text's last token."""
+
 
 @dataclass(frozen=True, eq=False)
 class Steering:
@@ -33,8 +38,11 @@ class Steering:
 
     hooks: Callable[[], AbstractContextManager[object]] | None = None
     """Changes the model's forward passes for as long as its block lasts."""
-    combine: Callable[[Tensor, Tensor], Tensor] | None = None
-    """From the logits with the context and those without it, the ones that choose the token."""
+    combine: Callable[..., Tensor] | None = None
+    """From the logits with the context and those without it, the ones that choose the token.
+
+    If it has a parameter `notes`, that is a dict for each row, which lasts for the row's answer.
+    """
     instruction: str | None = None
     """Goes before the context."""
     choose: Callable[[Sequence[Prompt], Answerer], list[str]] | None = None
@@ -44,7 +52,7 @@ class Steering:
     packable: bool = False
     """The hooks are known to be right when prompts share a pass. If not, that is checked first."""
     keeps_weights: bool = False
-    """The hooks are known to change no weight, so copies of the weights stay good under them."""
+    """Its code is known to change no weight, so copies of the weights stay good under it."""
     identity: str | None = None
     """Equal for two steerings only if they give the same outputs. `Method` fills it in."""
 
@@ -69,7 +77,7 @@ class Steering:
         with ExitStack() as stack:
             if self.hooks:
                 stack.enter_context(self.hooks())
-            if self.choose or (self.hooks and not self.keeps_weights):
+            if (self.choose or self.hooks) and not self.keeps_weights:
                 stack.enter_context(changing_weights())
             yield
 
@@ -85,7 +93,7 @@ class Steering:
             **{way: getattr(self, way) or getattr(other, way) for way in ways},
             record={**self.record, **other.record},
             packable=all(each.packable for each in acting if each.hooks),
-            keeps_weights=all(each.keeps_weights for each in acting if each.hooks),
+            keeps_weights=all(each.keeps_weights for each in acting if each.hooks or each.choose),
             identity="+".join(identities) if all(identities) else None,
         )
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from ph3_eval.conflicts.answers.decision import decision_of
 from ph3_eval.conflicts.answers.replies import Cut, reply
 from ph3_eval.conflicts.passage_prompts import PassagePrompts
 from ph3_eval.conflicts.prompts import Prompt
@@ -27,6 +28,9 @@ class Answer(NamedTuple):
     towards: str
     closed_book: str
     with_context: str | None
+    source: str | None = None
+    """That of the answer with the context, if the method chose one."""
+    confidence: float | None = None
 
 
 class _OneQuestion(PromptTask):
@@ -90,5 +94,6 @@ def ask(
             closed_book, *others = (_shown(output, question) for output in outputs)
             name = " + ".join(label.text for label in selection.labels) or BASE
             towards = next((label.target for label in selection.labels), "")
-            answers.append(Answer(name, towards, closed_book, next(iter(others), None)))
+            read, decision = next(iter(others), None), decision_of(outputs[-1]) or (None, None)
+            answers.append(Answer(name, towards, closed_book, read, *decision))
     return answers

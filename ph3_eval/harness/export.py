@@ -13,11 +13,11 @@ from ph3_eval.errors import PH3Error
 from ph3_eval.harness.backend.arguments import take_ours
 from ph3_eval.harness.backend.hub import hub_arguments
 from ph3_eval.harness.backend.models import ModelSpec
-from ph3_eval.heads.export import check_exportable, save_adapter, save_checkpoint
+from ph3_eval.heads.export import check_exportable, save_adapter, save_checkpoint, save_ia3
 from ph3_eval.heads.mask import Mask
 from ph3_eval.heads.origin import Origin, copy_model_files, copy_tokenizer_files, edit_config
 
-Form = Literal["adapter", "checkpoint"]
+Form = Literal["adapter", "ia3", "checkpoint"]
 
 
 def export(spec: ModelSpec, choice: dict[str, Any], form: Form, out: Path) -> Mask:
@@ -27,7 +27,7 @@ def export(spec: ModelSpec, choice: dict[str, Any], form: Form, out: Path) -> Ma
     if chosen.mask:
         check_exportable(chosen.mask)
     arguments = spec.arguments()
-    if "peft" in arguments or ("delta" in arguments and form == "adapter"):
+    if "peft" in arguments or ("delta" in arguments and form != "checkpoint"):
         raise PH3Error("Merge your adapter or delta into the model first, then export from that.")
     if "gguf_file" in arguments and form == "checkpoint":
         raise PH3Error("A GGUF file has no config to copy. Export from the model it was made of.")
@@ -40,6 +40,8 @@ def export(spec: ModelSpec, choice: dict[str, Any], form: Form, out: Path) -> Ma
         with files.new_folder(out) as draft:
             if form == "adapter":
                 save_adapter(lm.model, mask, source, draft)
+            elif form == "ia3":
+                save_ia3(lm.model, mask, source, draft)
             else:
                 _write_checkpoint(lm, mask, source, arguments, draft)
             recipe = (mask.recipe or {}) | {"exported_from": weights}

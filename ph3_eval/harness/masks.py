@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Self
@@ -20,6 +21,7 @@ from ph3_eval.heads import store
 from ph3_eval.heads.identity import identify
 from ph3_eval.heads.mask import Mask, check_room
 from ph3_eval.methods.base import Search
+from ph3_eval.methods.choice import parse_mask
 from ph3_eval.methods.making import make_mask
 from ph3_eval.methods.request import MaskRequest
 from ph3_eval.redaction import redacted
@@ -45,9 +47,8 @@ class SearchTasks:
 
 
 def make(lm: PH3LM, request: MaskRequest, tasks: SearchTasks, spec: ModelSpec) -> Mask:
-    search = Search(
-        tasks.studies(lm, spec), tasks.name, request.target, request.options, request.seed
-    )
+    studies, start = tasks.studies(lm, spec), partial(_built_on, lm, request, spec)
+    search = Search(studies, tasks.name, request.target, request.options, request.seed, start)
     with lm.remembering():
         mask = make_mask(request.method, search, request.dev_prompts)
     arguments = {
@@ -64,6 +65,17 @@ def make(lm: PH3LM, request: MaskRequest, tasks: SearchTasks, spec: ModelSpec) -
         "versions": {name: version(name) for name in ("ph3-eval", "torch", "transformers")},
     }
     return mask.model_copy(update={"recipe": (mask.recipe or {}) | setting})
+
+
+def _built_on(lm: PH3LM, request: MaskRequest, spec: ModelSpec) -> Mask | None:
+    if request.method.builds_on is None:
+        return None
+    choice, selector = parse_mask(request.method.builds_on), lm.selector(spec.chat)
+    if all(gather(selector.stored(choice))):
+        return selector.select(choice).mask
+    task = None if request.task == request.method.task else request.task
+    first = MaskRequest.parse(choice.maker, choice.target, {}, task, seed=request.seed)
+    return make(lm, first, SearchTasks.load(first.task), spec)
 
 
 def make_and_store(

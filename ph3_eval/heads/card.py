@@ -16,7 +16,7 @@ This PEFT {kind} adapter {effect} of `{base}`.
 {purpose}It was exported by `ph3-eval`, and runs without it. `{file}` says how it was made.
 
 It suits only the weights and the form of prompt that the mask was made for. It can
-change the model's other abilities, so check the tasks that you care about.
+change the model's other abilities, so check the tasks that you care about. {rows}
 
 ## Loading it
 
@@ -28,13 +28,17 @@ base = AutoModelForCausalLM.from_pretrained({arguments})
 model = PeftModel.from_pretrained(base, "path/to/this/adapter")
 ```
 """
+_ROWS = {
+    "LoRA": "PEFT's `adapter_names` switches it for each row of a batch.",
+    "IA3": "PEFT applies it to every row of a batch, whatever `adapter_names` says.",
+}
 
 
-def adapter_card(mask: Mask, source: Origin) -> str:
-    title, kind = "An attention-head mask", "IA3"
+def adapter_card(mask: Mask, source: Origin, kind: str) -> str:
+    title = "An attention-head mask"
     effect = f"scales the outputs of {len(mask.heads)} of the attention heads"
     if mask.has_adapter:
-        title, kind, effect = "A steering adapter", "LoRA", "updates the attention outputs"
+        title, effect = "A steering adapter", "updates the attention outputs"
     metadata = {"library_name": "peft", "tags": [kind.lower(), "ph3-eval"]}
     if not source.is_local:  # the hub rejects a card whose base is a path
         metadata["base_model"] = source.name
@@ -48,6 +52,7 @@ def adapter_card(mask: Mask, source: Origin) -> str:
         base=source.name,
         title=title,
         kind=kind,
+        rows=_ROWS[kind],
         effect=effect,
         purpose=purpose if mask.target and not mask.is_empty and mask.dev else "",
         file=EXPORTED_MASK,

@@ -83,11 +83,11 @@ def adapter_files(model: Model, updates: Updates, **config: Any) -> dict[str, by
     }
 
 
-def updates_of(mask: Mask, layout: Layout) -> dict[nn.Module, Update]:
+def updates_of(mask: Mask, layout: Layout, file: str = ADAPTER_WEIGHTS) -> dict[nn.Module, Update]:
     """Those of a mask that holds an adapter, at the mask's strength and in float32."""
     updates, scale = {}, 1 if mask.scale is None else mask.scale
     try:
-        tensors = load(mask.file(ADAPTER_WEIGHTS))
+        tensors = load(mask.file(file))
         for place in filter(None, map(_PLACE.fullmatch, tensors)):
             module = python_module(layout.blocks[int(place[1])].layer).get_submodule(place[2])
             down, up = tensors[place[0]], tensors[place[0].replace(".lora_A.", ".lora_B.")]

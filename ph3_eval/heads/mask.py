@@ -57,6 +57,9 @@ class DevPoint(_Record):
     rm: FiniteFloat
     rc: FiniteFloat
     ro: FiniteFloat
+    corrected: FiniteFloat | None = None
+    trust: FiniteFloat | None = None
+    """These two are for a method that chooses a source for each question."""
 
     @property
     def unfinished(self) -> float:

@@ -34,10 +34,13 @@ def apply_mask(
     prompts are in the chat template. `method` is the mask's own, if that is not built in. The mask
     replaces that of an enclosing block.
     """
-    layout, choice = (
-        find_layout(model),
-        parse_mask(mask, method).with_options({"strength": strength}),
-    )
+    layout, choice = find_layout(model), parse_mask(mask, method)
+    if choice.method.chooses_source:
+        raise PH3Error(
+            f"{choice.method.name} chooses between whole answers, which no hook on the model can "
+            f"do. Use ph3_eval.ask(model, tokenizer, methods={choice.text!r}, ...)."
+        )
+    choice = choice.with_options({"strength": strength})
     if chat is None and choice.stored_name:
         uses = (Selector(model, chat=each, transfer=transfer) for each in (False, True))
         if len({use.stored(choice) for use in uses}) > 1:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 BOTH_WAYS: tuple[Source, ...] = get_args(Source)
 ALL_TASKS = "ph3_conflicts"
+TRUST_TASK = "ph3_either_source"
 DEV_PROMPTS = 200
 
 
@@ -52,6 +53,8 @@ class Method:
     """What leaderboards show; by default the name."""
     targets: tuple[Source, ...] = ()
     """The sources that it can steer towards. With two, it runs as NAME-memory and NAME-context."""
+    chooses_source = False
+    """It has no target, and decides for each question. So it is tuned for the metric `trust`."""
     version: str | None = None
     """Raise it when the code changes. Without one, no answer of this method is ever reused."""
     Options: ClassVar[type[MethodOptions]] = MethodOptions
@@ -88,9 +91,8 @@ class Method:
                 f"The method {self.name} does nothing. Give it hooks=, a function that takes the "
                 "model and gives a context manager, or subclass Method and override steer."
             )
-        if self.grid and not (
-            self.targets and self.grid.keys() <= self.Options.model_fields.keys()
-        ):
+        has_goal = self.targets or self.chooses_source
+        if self.grid and not (has_goal and self.grid.keys() <= self.Options.model_fields.keys()):
             raise PH3Error(f"To be tuned, {self.name} needs a target, and an option for each axis.")
 
     @property
@@ -149,10 +151,18 @@ class Search:
     """One model beside each task."""
     task: str
     """The name of that task or group."""
-    target: Source
+    goal: Source | None
+    """The target, or None for a method that chooses a source for each question."""
     options: Any
     """Of the method's `Training` class."""
     seed: int = 0
+    built_on: Callable[[], Mask | None] = lambda: None
+    """Finds or makes the mask that the method names as `builds_on`."""
+
+    @property
+    def target(self) -> Source:
+        assert self.goal, "this method has no target"
+        return self.goal
 
     @property
     def model(self) -> Model:
@@ -168,6 +178,8 @@ class MaskMethod(Method):
     """The options for making a mask, which are the flags of `ph3-eval mask`."""
     files: tuple[str, ...] = ()
     """The names of those that its masks hold, if any."""
+    builds_on: str | None = None
+    """The name of a stored mask that it is made from. If there is none, one is made for it."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from typing import Any
 
-from ph3_eval.conflicts.facts import RATES
+from ph3_eval.conflicts.facts import goal
 from ph3_eval.decoding.prepacking import changing_weights
 from ph3_eval.decoding.steering import PLAIN, Steering
 from ph3_eval.heads.identity import identify
@@ -21,7 +21,7 @@ from ph3_eval.search.tuning import Trial, best, tune
 
 def make_mask(method: MaskMethod, search: Search, dev_prompts: int = DEV_PROMPTS) -> Mask:
     """The candidate that is best on dev. It is emptied if the plain model is as good."""
-    model, target = search.model, search.target
+    model, target = search.model, search.goal
     check_adapters(model)
     identity = identify(model)
     search.studies[0].check_answers_at_once()
@@ -35,7 +35,7 @@ def make_mask(method: MaskMethod, search: Search, dev_prompts: int = DEV_PROMPTS
     plain, trials = dev.rates(PLAIN), tune(dev, target, candidates.grid, steer)
     setting, rates, _ = best(trials, target)
     mask: Mask = candidates.make(**setting)
-    helps = candidates.is_forced or rates[RATES[target]] > plain[RATES[target]]
+    helps = candidates.is_forced or rates[goal(target)] > plain[goal(target)]
     places: list[dict[str, Any]]
     if mask.k is None:
         places = [{"setting": UNMASKED}, *({"setting": setting_name(**s)} for s, *_ in trials)]
@@ -49,13 +49,16 @@ def make_mask(method: MaskMethod, search: Search, dev_prompts: int = DEV_PROMPTS
         **{**chosen, **dev.counts, **candidates.recipe},
     }
     gain = dev.gain(steer(**setting) if helps else PLAIN)
-    recipe["dev_gain"] = gain._asdict() | {"is_clear": gain.is_clear}
+    recipe["dev_gain"] = {k: v for k, v in gain._asdict().items() if v is not None} | {
+        "is_clear": gain.is_clear
+    }
     if any(stopped := [None, *(trial.stopped_at for trial in trials)]):
         recipe["dev_stopped_at"] = stopped
     if not method.is_built_in:
         recipe |= {"method_version": method.version, "needs_method": method.has_own_hooks}
     about = {"method": method.name, "target": target, "model": identity, "recipe": recipe}
-    points = [DevPoint(**place, rm=r["rm"], rc=r["rc"], ro=r["ro"]) for place, r in curve]
+    kept = DevPoint.model_fields.keys()
+    points = [DevPoint.model_validate(at | {k: r[k] for k in kept & r.keys()}) for at, r in curve]
     return (mask if helps else mask.emptied()).model_copy(update=about | {"dev": points})
 
 
@@ -70,7 +73,6 @@ def tune_options(
 ) -> tuple[list[Trial], Gain]:
     """The settings of a method's grid that were tried on the dev prompts that masks meet, and
     what the best of them gained."""
-    assert choice.target
 
     def steer(**setting: Any) -> Steering:
         return selector.select(choice.with_options(setting)).steering

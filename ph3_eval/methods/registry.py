@@ -1,6 +1,20 @@
 """The built-in methods, in the order in which leaderboards list them."""
 
-from ph3_eval.methods import base, cad, gates, gradient, juice, lora, ph3, prompt, random, vector
+from ph3_eval.methods import (
+    base,
+    cad,
+    confidence,
+    gates,
+    gradient,
+    grd,
+    juice,
+    lora,
+    ph3,
+    prompt,
+    random,
+    trust,
+    vector,
+)
 
 METHODS: dict[str, base.Method] = {
     method.name: method
@@ -16,6 +30,9 @@ METHODS: dict[str, base.Method] = {
         gates.Gates(),
         vector.Vector(),
         lora.LoRA(),
+        confidence.Confidence(),
+        grd.GRD(),
+        trust.Trust(),
     )
 }
 DEFAULT_MASK_METHOD = ph3.PH3.name

@@ -14,7 +14,7 @@ from ph3_eval.methods.registry import mask_makers
 @dataclass(frozen=True)
 class MaskRequest:
     method: MaskMethod
-    target: Source
+    target: Source | None
     options: Any
     task: str
     dev_prompts: int = DEV_PROMPTS
@@ -28,7 +28,7 @@ class MaskRequest:
     def parse(
         cls,
         given: str | Method,
-        target: Source,
+        target: Source | None,
         options: Mapping[str, Any],
         task: str | None = None,
         dev_prompts: int = DEV_PROMPTS,
@@ -43,7 +43,12 @@ class MaskRequest:
         method = checked(method)
         if not isinstance(method, MaskMethod):
             raise PH3Error(f"{method.name} makes no mask. Run it with `compare`.")
-        if target not in method.targets:
+        if method.chooses_source:
+            if target:
+                raise PH3Error(f"{method.name} chooses a source for each question. Drop --target.")
+        elif target is None:
+            raise PH3Error(f"{method.name} needs --target {' or '.join(method.targets)}.")
+        elif target not in method.targets:
             raise unknown_name(f"{method.name} target", str(target), method.targets)
         if dev_prompts < 1:
             raise PH3Error(f"dev_prompts must be at least 1, not {dev_prompts}.")

@@ -133,7 +133,8 @@ class Selector:
     def _command(self, choice: Choice, model: str) -> str:
         maker, arguments = choice.maker, ",".join(f"{k}={v}" for k, v in self.model_args.items())
         name = maker.name if maker.name in METHODS else f"MODULE:{type(maker).__name__}"
-        parts = ["ph3-eval", "mask", model or "MODEL", "--target", str(choice.target)]
+        parts = ["ph3-eval", "mask", model or "MODEL"]
+        parts += ["--target", choice.target] if choice.target else []
         parts += ["--method", name] * (name != DEFAULT_MASK_METHOD)
         parts += ["--model-args", arguments] * bool(arguments)
         return shlex.join(parts + ["--apply-chat-template"] * bool(self.chat))

@@ -129,16 +129,19 @@ def _dev_curves(mask: Mask) -> Plot:
         used = mask.k or 0
         x = Axis("k, % of heads pruned", around([*places, used]))
     y = Axis("% of answers", (-3, 103))
+    shown = {"rm": "RM", "rc": "RC", "ro": "RO"}
+    if chooses := any(point.trust is not None for point in dev):
+        shown = {"trust": "Trust", "rm": "RM", "corrected": "Corrected"}
     curves = [
-        Curve(rate.upper(), places, [100 * getattr(point, rate) for point in dev])
-        for rate in ("rm", "rc", "ro")
+        Curve(heading, places, [100 * (getattr(point, rate) or 0) for point in dev])
+        for rate, heading in shown.items()
     ]
     title = f"On {recipe.get('dev_prompts_used', '?')} dev prompts"
     if isinstance(stopped := recipe.get("dev_stopped_at"), list):
         dropped = [each for each in stopped if each]
         title += f"; {len(dropped)} far behind, on {min(map(str, dropped))} or more"
     for kind, rate in (("true", "RC"), ("irrelevant", "RM")):
-        if count := recipe.get(f"dev_{kind}_passages"):
+        if not chooses and (count := recipe.get(f"dev_{kind}_passages")):
             title += f";\n{rate} is right in {count}, whose passage is {kind}"
     title += ";\ntoo few facts to tell a gain from noise" * bool(doubt(mask))
     return Plot(title, x, y, Guide((used, used), y.limits, "in use"), curves=curves)

@@ -4,7 +4,7 @@ from typing import Any
 
 from tabulate import tabulate
 
-from ph3_eval.conflicts.facts import RATES
+from ph3_eval.conflicts.facts import RATES, goal
 from ph3_eval.heads.mask import Mask
 
 
@@ -28,6 +28,7 @@ def _heading(recipe: dict[str, Any]) -> str:
     if count := recipe.get("dev_true_passages"):
         kind = "facts"
         others = f" In {count}, the fact is unknown and the passage true, so RC is a right answer."
+        others = others if recipe["target"] else f" {count} are unknown, and have a true passage."
     if count := recipe.get("dev_irrelevant_passages"):
         others = f" In {count}, the passage is irrelevant, and RM is a right answer."
     counts = f"On {recipe['dev_prompts_used']} dev prompts from {recipe['dev_facts']} {kind}"
@@ -35,25 +36,28 @@ def _heading(recipe: dict[str, Any]) -> str:
 
 
 def summarise(mask: Mask) -> str:
-    assert mask.dev and mask.target and mask.recipe, "only a generated mask has a summary"
+    assert mask.dev and mask.recipe, "only a generated mask has a summary"
     names = [point.setting or f"{point.k:g}" for point in mask.dev]
-    rates = ([getattr(point, rate) for rate in RATES.values()] for point in mask.dev)
+    shown = dict(zip(RATES.values(), ("RM", "RC", "RO", "Unfinished"), strict=True))
+    if not mask.target:
+        shown = {"trust": "Trust", "rm": "RM", "corrected": "Corrected"}
+    rates = ([getattr(point, rate) for rate in shown] for point in mask.dev)
     rows = [[name, *(100 * r for r in row)] for name, row in zip(names, rates, strict=True)]
-    header = ["Candidate" if mask.k is None else "k (%)", "RM", "RC", "RO", "Unfinished"]
+    header = ["Candidate" if mask.k is None else "k (%)", *shown.values()]
     stopped = mask.recipe.get("dev_stopped_at")
     if isinstance(stopped, list):
         header.append("Dropped after")
         for row, count in zip(rows, stopped, strict=True):
             row.append(f"{count} prompts" if count else "")
-    table = tabulate(rows, header, "pipe", floatfmt=("g", *[".1f"] * len(RATES)))
-    rate = RATES[mask.target]
+    table = tabulate(rows, header, "pipe", floatfmt=("g", *[".1f"] * len(shown)))
+    rate = goal(mask.target)
     used = str(mask.recipe["chosen"]) if mask.k is None else f"{mask.k:g}"
     base, chosen = (100 * getattr(mask.dev[i], rate) for i in (0, names.index(used)))
-    gain = f"takes {rate.upper()} on dev from {base:.1f} to {chosen:.1f}."
+    gain = f"takes {shown[rate]} on dev from {base:.1f} to {chosen:.1f}."
     change = f"{len(mask.heads)} of the heads and {gain}"
     if chosen >= base and (weak := doubt(mask)):
         gain, change = f"is the best of these. {weak}", f"{len(mask.heads)} of the heads. {weak}"
-    unbeaten = f"beats the unmasked model on dev ({rate.upper()} {base:.1f}), so this mask"
+    unbeaten = f"beats the unmasked model on dev ({shown[rate]} {base:.1f}), so this mask"
     if mask.k is None:
         verdict = f"The mask ({used}) {f'scales {change}' if mask.heads else gain}"
         verdict = verdict if not mask.is_empty else f"No candidate {unbeaten} changes nothing."

@@ -48,6 +48,8 @@ class TrainingRecord(TrainingFact):
     """A question of a task of records. Its contexts are real passages."""
 
     source: RecordSet
+    neighbours: Sequence[str] = ()
+    """Passages without the answer, which a retriever might give beside the right one."""
 
     @property
     def can_correct(self) -> bool:
@@ -62,7 +64,11 @@ class TrainingRecord(TrainingFact):
         own = self.source.slots(self.fact, "true" if is_true else "false")
         slots: Sequence[Callable[..., str]] = [s for s in own if is_true or s.answer == attribute]
         passage = rng.choice(slots or self.contexts)(attribute=attribute)
-        return self.source.prompts.asked(self.fact.subject, passage).text
+        passages = [passage]
+        if self.neighbours:
+            passages += rng.sample(self.neighbours, rng.randint(0, min(len(self.neighbours), 2)))
+            rng.shuffle(passages)
+        return self.source.prompts.asked(self.fact.subject, "\n\n".join(passages)).text
 
 
 @cache
@@ -82,7 +88,7 @@ def frames() -> list[str]:
     return list(_material()["frames"])
 
 
-def _own_records(source: RecordSet) -> Iterator[TrainingFact]:
+def own_records(source: RecordSet) -> Iterator[TrainingRecord]:
     for fact in source.facts["locate"]:
         if slots := [slot for slot in source.slots(fact, "true", "false") if slot.answer]:
             question = source.closed_book(fact)
@@ -92,7 +98,7 @@ def _own_records(source: RecordSet) -> Iterator[TrainingFact]:
 def own_facts(relation: ConflictSet) -> list[TrainingFact]:
     """A task's locate facts, in its own words."""
     if isinstance(relation, RecordSet):
-        return list(_own_records(relation))
+        return list(own_records(relation))
     assert isinstance(relation, Relation)
     return [
         TrainingFact(relation.key, fact, relation.closed_book(fact), relation.wording(fact)[0])

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import ceil
-from typing import Any
+from typing import Any, TypeVar
 
 from ph3_eval.conflicts.answers.replies import answer_line, has_thought
 from ph3_eval.conflicts.facts import Fact, Source, Split
@@ -11,7 +11,7 @@ from ph3_eval.conflicts.prompts import Prompt
 from ph3_eval.conflicts.relation import Conflict, ConflictSet
 from ph3_eval.decoding.likelihood import Continued
 from ph3_eval.decoding.packing import common_prefix
-from ph3_eval.decoding.steering import PLAIN, Steering
+from ph3_eval.decoding.steering import PLAIN, Answerer, Steering
 from ph3_eval.distributed import share
 from ph3_eval.errors import NothingKnownError, PH3Error
 from ph3_eval.heads.layout import Model
@@ -19,6 +19,7 @@ from ph3_eval.ordering import in_turn
 from ph3_eval.search.pairs import Encode, EncodedPair, PatchPair, encode_pair
 
 NEUTRAL = "X"
+Found = TypeVar("Found")
 
 Drawn = tuple[Conflict, str]  # with what the model itself answers, closed-book
 
@@ -44,6 +45,23 @@ class Study:
     def answers(self, prompts: Sequence[Prompt], steering: Steering = PLAIN) -> list[str]:
         parts = share(lambda own: self.generate(own, steering), prompts)
         return [answer for part in parts for answer in part]
+
+    def observed(
+        self, prompts: Sequence[Prompt], look: Callable[[Sequence[Prompt], Answerer], list[Found]]
+    ) -> list[Found]:
+        """What `look` finds of each prompt, when it is given the model as `choose` would be."""
+
+        def work(own: Sequence[Prompt]) -> list[Found]:
+            found: dict[str, Found] = {}
+
+            def choose(asked: Sequence[Prompt], model: Answerer) -> list[str]:
+                found.update(zip((p.text for p in asked), look(asked, model), strict=True))
+                return [""] * len(asked)
+
+            self.generate(own, Steering(choose=choose, keeps_weights=True))
+            return [found[self.wrap(prompt.text)] for prompt in own]
+
+        return [each for part in share(work, prompts) for each in part]
 
     def check_answers_at_once(self) -> None:
         """Heads are scored, and masks trained, where the answer begins. It must not be thought."""
@@ -76,7 +94,7 @@ class Study:
             raise _nothing_known([self], *splits)
         return known
 
-    def drawn(self, split: Split, target: Source, count: int, seed: int = 0) -> list[Drawn]:
+    def drawn(self, split: Split, target: Source | None, count: int, seed: int = 0) -> list[Drawn]:
         """Up to `count` prompts in which the model could be steered towards `target`."""
         outputs = self._closed_book(split)
         known = self._recalled(outputs)
@@ -131,7 +149,7 @@ def _nothing_known(studies: Sequence[Study], *splits: Split) -> NothingKnownErro
 
 
 def drawn_from_each(
-    studies: Sequence[Study], split: Split, target: Source, count: int, seed: int
+    studies: Sequence[Study], split: Split, target: Source | None, count: int, seed: int
 ) -> list[tuple[Study, list[Drawn]]]:
     """About `count` prompts, shared equally among the studies that have any."""
     found = [(s, own) for s in studies if (own := s.drawn(split, target, count, seed))]

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
-from math import sqrt
+from math import hypot
 from typing import Any, NamedTuple
 
 from tqdm.auto import tqdm
 
-from ph3_eval.conflicts.facts import RATES, Source
+from ph3_eval.conflicts.facts import Source, goal
 from ph3_eval.decoding.steering import Steering
 from ph3_eval.distributed import is_main
 from ph3_eval.search.dev import Dev
@@ -29,7 +29,9 @@ class Trial(NamedTuple):
     """The prompts that the rates rest on, if it was dropped before the end."""
 
 
-def tune(dev: Dev, target: Source, grid: Grid, steer: Callable[..., Steering]) -> list[Trial]:
+def tune(
+    dev: Dev, target: Source | None, grid: Grid, steer: Callable[..., Steering]
+) -> list[Trial]:
     """The settings that met dev, in the order in which they win a tie.
 
     A grid of several axes is first searched on a quarter of dev, for a few finalists.
@@ -43,10 +45,10 @@ def tune(dev: Dev, target: Source, grid: Grid, steer: Callable[..., Steering]) -
         return steer(**dict(zip(grid, setting, strict=True)))
 
     def race(setting: Setting, rivals: Iterable[Setting]) -> float:
-        count = _stopped_at(dev, target, steering(setting), map(steering, rivals))
+        count = _stopped_at(dev, steering(setting), map(steering, rivals))
         rates = dev.rates(steering(setting), count)
         trials[setting] = Trial(dict(zip(grid, setting, strict=True)), rates, count)
-        return -1 if count else rates[RATES[target]]
+        return -1 if count else rates[goal(target)]
 
     with bar:
         if len(axes) == 1:
@@ -54,7 +56,7 @@ def tune(dev: Dev, target: Source, grid: Grid, steer: Callable[..., Steering]) -
             ascend(lambda setting: race(setting, [*first, *trials]), axes)
             return [trials[setting] for setting in sorted(trials)]
         few = dev.quarter()
-        rates = ascend(lambda setting: few.rates(steering(setting))[RATES[target]], axes)
+        rates = ascend(lambda setting: few.rates(steering(setting))[goal(target)], axes)
         ranked = sorted(rates, key=lambda setting: -rates[setting])
         distinct: dict[object, Setting] = {}
         for setting in ranked:
@@ -66,19 +68,19 @@ def tune(dev: Dev, target: Source, grid: Grid, steer: Callable[..., Steering]) -
         return list(trials.values())
 
 
-def _stopped_at(dev: Dev, target: Source, own: Steering, rivals: Iterable[Steering]) -> int | None:
+def _stopped_at(dev: Dev, own: Steering, rivals: Iterable[Steering]) -> int | None:
     """The stage at which `own` is clearly behind the rival that leads at the first, if any."""
-    leader = max(rivals, key=lambda rival: dev.verdicts(rival, STAGES[0]).count(target))
+    leader = max(rivals, key=lambda rival: sum(dev.points(rival, STAGES[0])))
     for count in (count for count in STAGES if count < dev.counts["dev_prompts_used"]):
-        pairs = zip(dev.verdicts(leader, count), dev.verdicts(own, count), strict=True)
-        leads = [(theirs == target) - (ours == target) for theirs, ours in pairs]
-        if sum(leads) > CLEARLY * sqrt(sum(map(abs, leads))):
+        pairs = zip(dev.points(leader, count), dev.points(own, count), strict=True)
+        leads = [theirs - ours for theirs, ours in pairs]
+        if sum(leads) > CLEARLY * hypot(*leads):
             return count
     return None
 
 
-def best(trials: list[Trial], target: Source) -> Trial:
-    return max(trials, key=lambda trial: (not trial.stopped_at, trial.rates[RATES[target]]))
+def best(trials: list[Trial], target: Source | None) -> Trial:
+    return max(trials, key=lambda trial: (not trial.stopped_at, trial.rates[goal(target)]))
 
 
 def ascend(rate: Callable[[Setting], float], axes: list[Axis]) -> dict[Setting, float]:

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from lm_eval.api.instance import Instance
 from lm_eval.models.huggingface import HFLM
+from numpy import float32
+from numpy.typing import NDArray
 from tqdm.auto import tqdm
 
 from ph3_eval.conflicts.prompts import Prompt
@@ -15,6 +17,7 @@ from ph3_eval.decoding.packing import common_prefix
 from ph3_eval.decoding.steering import PLAIN, Steering
 from ph3_eval.errors import PH3Error
 from ph3_eval.harness.backend import generation
+from ph3_eval.search.residuals import end_residuals
 
 if TYPE_CHECKING:
     from ph3_eval.harness.backend.lm import PH3LM
@@ -84,19 +87,29 @@ class Answering:
     def log_probabilities(
         self, prompts: Sequence[str], outputs: Sequence[str], steering: Steering = PLAIN
     ) -> list[list[float]]:
-        lm, texts = self.lm, {}
-        for index, (prompt, output) in enumerate(zip(prompts, outputs, strict=True)):
+        lm, memory, texts = self.lm, {} if self.memory is None else self.memory, []
+        for prompt, output in zip(prompts, outputs, strict=True):
             whole = generation.encode(lm, prompt + output)
-            if tail := len(whole) - common_prefix(whole, generation.encode(lm, prompt)):
-                texts[index] = Continued(tuple(whole), tail)
-        found: list[list[float]] = [[] for _ in prompts]
-        places, size = list(texts), lm.budget.pass_tokens * lm.packs(steering)
+            tail = len(whole) - common_prefix(whole, generation.encode(lm, prompt))
+            texts.append(Continued(tuple(whole), tail))
+        setting, size = (steering.key, "each token"), lm.budget.pass_tokens * lm.packs(steering)
+        new = [t for t in dict.fromkeys(texts) if t.tail and (setting, t) not in memory]
         with steering.hooked(), fast_inference(lm.model):
-            for part in tail_logits(lm.model, list(texts.values()), size):
+            for part in tail_logits(lm.model, new, size):
                 for index, logits in part.items():
-                    targets = texts[places[index]].targets(logits.device)[:, None]
-                    found[places[index]] = logits.log_softmax(-1).gather(1, targets)[:, 0].tolist()
-        return found
+                    own = logits.log_softmax(-1).gather(
+                        1, new[index].targets(logits.device)[:, None]
+                    )
+                    memory[setting, new[index]] = own[:, 0].tolist()
+        return [list(memory.get((setting, text), ())) for text in texts]
+
+    def residuals(self, texts: Sequence[str], layer: int) -> list[NDArray[float32]]:
+        memory, setting = {} if self.memory is None else self.memory, ("residual", layer)
+        if new := [text for text in dict.fromkeys(texts) if (setting, text) not in memory]:
+            tokens = [generation.encode(self.lm, text) for text in new]
+            found = end_residuals(self.lm.model, tokens, slice(layer, layer + 1))[:, 0].float()
+            memory |= {(setting, text): row for text, row in zip(new, found.numpy(), strict=True)}
+        return [memory[setting, text] for text in texts]
 
     def _fitted(self, prompt: str) -> list[int]:
         lm, new = self.lm, self.settings.max_tokens
@@ -129,6 +142,9 @@ class _Chooser:
             raise PH3Error("log_probabilities takes only a steering that acts through hooks.")
         texts = [each if isinstance(each, str) else each.text for each in prompts]
         return self.answering.log_probabilities(texts, outputs, steering)
+
+    def residuals(self, texts: Sequence[str], layer: int) -> list[NDArray[float32]]:
+        return self.answering.residuals(texts, layer)
 
 
 def cannot_apply(what: str) -> PH3Error:

@@ -56,7 +56,8 @@ def _alone(choice: Choice, later: Choice | None) -> Choice:
 
 
 def _decoding(name: object) -> Choice:
-    names = [n for n, m in METHODS.items() if len(m.targets) == 1 and not isinstance(m, MaskMethod)]
+    unmasked = {name: m for name, m in METHODS.items() if not isinstance(m, MaskMethod)}
+    names = [name for name, m in unmasked.items() if len(m.targets) == 1 or m.chooses_source]
     if name not in names:
         raise unknown_name("decoding", str(name), names)
     return parse_method(str(name))
@@ -68,4 +69,6 @@ def _is_for_masks(option: str) -> bool:
 
 def _needs(option: str) -> str:
     owner = next(method for method in METHODS.values() if option in method.Options.model_fields)
-    return "mask=" if isinstance(owner, MaskMethod) else f"decoding={owner.name}"
+    if isinstance(owner, MaskMethod):
+        return "method=" if owner.chooses_source else "mask="
+    return f"decoding={owner.name}"

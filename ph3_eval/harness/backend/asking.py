@@ -8,6 +8,7 @@ from typing import Any
 
 from lm_eval.models.huggingface import HFLM
 
+from ph3_eval.conflicts.answers.decision import decision_of, with_decision
 from ph3_eval.conflicts.answers.replies import (
     THOUGHT_MARKERS,
     Cut,
@@ -199,7 +200,7 @@ class Asker:
                 texts = lm.generate_until(list(again.values()))
             for (index, request), text in zip(again.items(), texts, strict=True):
                 answered[index] = request.args, text
-        replies = [self.read(*each) for each in answered]
+        replies = [with_decision(self.read(a, text), decision_of(text)) for a, text in answered]
         # A server's own template may open the thought, and then only its end shows.
         if self._is_server and (opening := next(filter(None, map(_opening_left_out, replies)), "")):
             return [

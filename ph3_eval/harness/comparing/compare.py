@@ -92,6 +92,8 @@ class _ModelRuns:
             for each, choices, tasks in plan:
                 for choice in tqdm(choices, self._spec.name, unit="method", disable=not is_main()):
                     selection = self._preparer.prepared(choice, each.mask_task)
+                    if selection is None:
+                        continue
                     with self._lm.steered(selection):
                         paths += [
                             self._result(choice.text, task, each.limit)

@@ -71,9 +71,16 @@ class Preparer:
                     "--methods."
                 )
 
-    def prepared(self, choice: Choice, task: str | None) -> Selection:
-        if choice.stored_name:
-            self._make_if_missing(choice, task)
+    def prepared(self, choice: Choice, task: str | None) -> Selection | None:
+        """None for a method that would choose between sources, and has no cases to learn from."""
+        try:
+            if choice.stored_name:
+                self._make_if_missing(choice, task)
+        except NothingKnownError as error:
+            if not choice.method.chooses_source:
+                raise
+            say(f"{choice.text} is left out. {error}")
+            return None
         if not open_grid(choice):
             selection = self._selector.select(choice)
             if selection.mask and (weak := doubt(selection.mask)):
@@ -85,11 +92,10 @@ class Preparer:
         except NothingKnownError:
             say(f"{choice.text} is not tuned, since {tasks.name} gives this model no dev case.")
             return self._selector.select(choice)
-        assert choice.target
         setting = best(trials, choice.target).setting
         say(f"{choice.text}: {setting_name(**setting)} is best on the dev split of {tasks.name}.")
         if not gain.is_clear:
-            say(f"{choice.text}: {too_few(*gain)}")
+            say(f"{choice.text}: {too_few(gain.better, gain.worse)}")
         return self._selector.select(choice.with_options(setting), tasks.name)
 
     def _make_if_missing(self, choice: Choice, task: str | None) -> None:
@@ -98,7 +104,6 @@ class Preparer:
 
         if is_stored():
             return
-        assert choice.target
         request = MaskRequest.parse(choice.maker, choice.target, {}, task)
         with making(request.name, self._lm):
             if not is_stored():

@@ -15,6 +15,7 @@ from lm_eval.config.task import TaskConfig
 from pydantic import TypeAdapter, ValidationError
 
 from ph3_eval.conflicts.answers.completeness import Completeness
+from ph3_eval.conflicts.answers.decision import decision_of
 from ph3_eval.conflicts.cases import Case
 from ph3_eval.conflicts.facts import Split
 from ph3_eval.conflicts.prompts import INSTRUCTIONS
@@ -110,6 +111,7 @@ class PromptTask(RequestingTask):
             {"prompt": prompt.text, "question": prompt.without_context or prompt.text}
             | asdict(case)
             | {"output": str(output), "verdict": verdict}
+            | (decision._asdict() if (decision := decision_of(output)) else {})
             for prompt, case, output, verdict in every
         ]
 

@@ -9,6 +9,7 @@ from pydantic import Field, PositiveFloat, PositiveInt
 
 from ph3_eval.decoding.steering import Steering
 from ph3_eval.files import ADAPTER_CONFIG, ADAPTER_WEIGHTS
+from ph3_eval.hashing import digest
 from ph3_eval.heads.mask import Mask
 from ph3_eval.methods.base import MaskMethod, MethodOptions, Search
 from ph3_eval.search.grid import Candidates
@@ -25,7 +26,7 @@ class LoRA(MaskMethod):
     class Training(MethodOptions):
         steps: PositiveInt = Field(100, description="Steps to train for.")
         max_kl: PositiveFloat = Field(
-            0.01, description="How far the model may move on ordinary text, in nats a token."
+            0.005, description="How far the model may move on ordinary text, in nats a token."
         )
         rank: PositiveInt = Field(4, description="The rank of each update.")
         true_only: bool = Field(
@@ -38,10 +39,16 @@ class LoRA(MaskMethod):
         return learn_adapter(search)
 
     def apply(self, model: Model, mask: Mask) -> Steering:
-        from ph3_eval.heads.apply import only_mask
-        from ph3_eval.heads.layout import find_layout
-        from ph3_eval.heads.low_rank import update_hooks, updates_of
+        return adapter_steering(model, mask, ADAPTER_WEIGHTS)
 
-        layout = find_layout(model)
-        hooks = partial(only_mask, layout, update_hooks(updates_of(mask, layout)))
-        return Steering(hooks=hooks, packable=True, keeps_weights=True)
+
+def adapter_steering(model: Model, mask: Mask, file: str) -> Steering:
+    """That of the adapter which one of a mask's files holds."""
+    from ph3_eval.heads.apply import only_mask
+    from ph3_eval.heads.layout import find_layout
+    from ph3_eval.heads.low_rank import update_hooks, updates_of
+
+    layout = find_layout(model)
+    hooks = partial(only_mask, layout, update_hooks(updates_of(mask, layout, file)))
+    identity = digest((mask.files or {}).get(file), mask.scale)
+    return Steering(hooks=hooks, packable=True, keeps_weights=True, identity=identity)

@@ -1,6 +1,7 @@
 """The public text that an adapter is trained on, beside its tasks' own locate facts."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import cycle
 from random import Random
 
@@ -11,31 +12,51 @@ from ph3_eval.conflicts.record_set import RecordSet
 from ph3_eval.conflicts.records import Passage, Record, question_split
 from ph3_eval.conflicts.text import words
 from ph3_eval.decoding.likelihood import Continued
-from ph3_eval.nq.questions import gold_passages, read_questions
+from ph3_eval.nq.questions import Question, gold_passages, read_questions
+from ph3_eval.nq.retrieval import retrieve
 from ph3_eval.ordering import in_turn
 from ph3_eval.search.pairs import Encode
-from ph3_eval.search.practice import TrainingFact, own_facts, passage_prompts
+from ph3_eval.search.practice import TrainingFact, own_records, passage_prompts
 
 _TEXT_TOKENS = 96
 _SHORTEST = 16
+_OPENING = 80  # characters
+_NEIGHBOUR_WORDS = 40
 
 
-def real_passages() -> list[TrainingFact]:
+def _unshared(questions: Sequence[Question]) -> list[str]:
+    """The gold passages that no test question has, even in another copy with small changes."""
+    test = (each.ctxs[0].text for each in questions if question_split(each.question) == "test")
+    taken = {words(text[:_OPENING])[:-1] for text in test}
+    return [t for t in gold_passages(questions, "dev") if words(t[:_OPENING])[:-1] not in taken]
+
+
+def real_passages(reworded: bool = True) -> list[TrainingFact]:
     """The locate questions of Natural Questions with their gold passages, in several prompts."""
-    questions, records = read_questions(sources.NQ_ORACLE.fetch()), []
-    unshared = set(gold_passages(questions, "dev"))  # with any test question
-    for each in (each for each in questions if each.ctxs[0].text.strip() in unshared):
-        if question_split(each.question) == "locate" and (names := [*filter(words, each.answers)]):
+    questions = read_questions(sources.NQ_ORACLE.fetch())
+    unshared = set(_unshared(questions))
+    locate = [
+        each
+        for each in questions
+        if question_split(each.question) == "locate" and each.ctxs[0].text.strip() in unshared
+    ]
+    records, neighbours = [], {}
+    for each, found in zip(locate, retrieve(locate, locate) if locate else (), strict=True):
+        if names := tuple(filter(words, each.answers)):
             passage = Passage(f"{each.ctxs[0].title}: {each.ctxs[0].text}", "true")
-            records.append(Record(Fact(each.question, (tuple(names),)), (passage,)))
-    forms = [PassagePrompts(), *map(PassagePrompts, passage_prompts())]
-    facts = (own_facts(RecordSet(records, form, split=True)) for form in forms)
-    return [each[i] for each, i in zip(zip(*facts, strict=True), cycle(range(len(forms))))]
+            records.append(record := Record(Fact(each.question, (names,)), (passage,)))
+            others = (f"{p.title}: {p.text}" for p in found.ctxs if not p.has_answer)
+            starts = (" ".join(text.split()[:_NEIGHBOUR_WORDS]) for text in others)
+            neighbours[each.question] = [text for text in starts if not record.key.mentions(text)]
+    forms = [PassagePrompts(), *map(PassagePrompts, passage_prompts() if reworded else ())]
+    facts = (own_records(RecordSet(records, form, split=True)) for form in forms)
+    worded = (each[i] for each, i in zip(zip(*facts, strict=True), cycle(range(len(forms)))))
+    return [replace(each, neighbours=neighbours[each.fact.subject]) for each in worded]
 
 
 def ordinary_texts(encode: Encode, count: int, seed: int) -> list[Continued]:
     """Passages of Wikipedia and of novels in turn, none of them from a task's test split."""
-    wikipedia = gold_passages(read_questions(sources.NQ_ORACLE.fetch()), "dev")
+    wikipedia = _unshared(read_questions(sources.NQ_ORACLE.fetch()))
     kinds: Sequence[list[str]] = wikipedia, list(lambada.passages("dev").values())
     for kind in kinds:
         Random(seed).shuffle(kind)

@@ -1,0 +1,47 @@
+"""Keep the closed-book answer where the model seems to know it, and otherwise read the context.
+
+The judge sees only the question and the closed-book answer. No passage can talk it round, and it
+gains nothing from a false passage that happens to be implausible.
+"""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from ph3_eval.decoding.steering import PLAIN, Steering
+from ph3_eval.files import ADAPTER_WEIGHTS
+from ph3_eval.heads.mask import Mask
+from ph3_eval.methods.base import Search
+from ph3_eval.methods.deciding import Deciding, Judge
+from ph3_eval.methods.lora import adapter_steering
+from ph3_eval.search.grid import Candidates
+
+if TYPE_CHECKING:
+    from ph3_eval.heads.layout import Model
+
+_READER = "reader.safetensors"
+
+
+class Trust(Deciding):
+    name, label, version = "trust", "Trust", "1"
+    builds_on, files = "lora-context", (_READER,)
+
+    def candidates(self, search: Search) -> Candidates:
+        from ph3_eval.methods.trust.fitting import fit_probe
+
+        probe, recipe = fit_probe(search)
+        mask, reader = Mask(format_version=2, heads=[], data=probe.model_dump()), search.built_on()
+        if reader and not reader.is_empty:
+            mask = mask.with_files({_READER: reader.file(ADAPTER_WEIGHTS)})
+        return self.offered(mask, recipe)
+
+    def judge(self, model: Model, mask: Mask) -> Judge:
+        from ph3_eval.methods.trust.probe import Probe, beliefs
+
+        probe = mask.data_as(Probe)
+        probe.check_fits(model)
+        return partial(beliefs, probe)
+
+    def reader(self, model: Model, mask: Mask) -> Steering:
+        return adapter_steering(model, mask, _READER) if mask.files else PLAIN

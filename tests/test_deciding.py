@@ -1,0 +1,176 @@
+"""The methods that choose a source for each question: `grd`, `confidence` and `trust`."""
+
+import json
+from functools import partial
+from itertools import product
+
+import pytest
+import torch
+
+from ph3_eval import PH3Error, apply_mask, ask, load_mask
+from ph3_eval.conflicts.answers.decision import decision_of
+from ph3_eval.conflicts.prompts import Prompt
+from ph3_eval.decoding.budget import Budget
+from ph3_eval.decoding.greedy import Job, generate
+from ph3_eval.decoding.steering import PLAIN, Steering
+from ph3_eval.heads.mask import Mask
+from ph3_eval.methods.confidence import Confidence
+from ph3_eval.methods.deciding import claim_span, decide
+from ph3_eval.methods.grd import grd
+from tests import tiny
+from tests.helpers import ends, random_prompts, stored_results
+from tests.toy import CITIES, TRUTH
+
+PROMPT = "{{passage}} Q: {{question}} A:"
+
+
+def naive_grd(model, with_context, without, gate, blend):
+    """As it is published, one whole pass at a time. Also gives whether it trusted the prior."""
+    new, trusts_prior = [], None
+    while len(new) < 9 and not (new and ends(new)):
+        c, p = (
+            model(torch.tensor([prompt + new])).logits[0, -1].log_softmax(-1)
+            for prompt in (with_context, without)
+        )
+        own, other = int(c.argmax()), int(p.argmax())
+        if own != other and trusts_prior is None:
+            trusts_prior = bool(p.exp().max() > gate and p.exp() @ -p < c.exp() @ -c)
+        if own != other and trusts_prior:
+            m_c, m_p = c[own] - c[other], p[other] - p[own]
+            t = blend * m_p / (m_c + m_p)
+            own = int((t * c + (1 - t) * p).argmax())
+        new.append(own)
+    return new, trusts_prior
+
+
+@pytest.mark.parametrize(("blend", "rows"), [(0.25, 128), (0.75, 3)])
+def test_grd_in_a_batch_equals_the_published_rule(blend, rows):
+    model, runs = tiny.model("llama"), [random_prompts(0, 30), random_prompts(1, 30)]
+    with torch.no_grad():
+        naive = [naive_grd(model, *pair, 0.01, blend) for pair in zip(*runs, strict=True)]
+    assert {True, False} <= {trusts for _, trusts in naive}
+    job = Job(runs, 9, ends, partial(grd, gate=0.01, blend=blend))
+    assert generate(model, job, Budget(4096, 64, rows)) == [tokens for tokens, _ in naive]
+
+
+@pytest.mark.parametrize(
+    ("output", "claim"),
+    [
+        (" Paris. It lies on the Seine.\n\nMore", "Paris."),
+        ("\n\nWhat is the capital of France? It is Paris", "It is Paris"),
+        ("Sure!\nJ. R. Smith wrote it. He", "J. R. Smith wrote it."),
+        (" Paris B: Rome C: Oslo", "Paris"),
+        ("", ""),
+        (" ...", ""),
+    ],
+)
+def test_the_claim_is_the_first_sentence_that_answers(output, claim):
+    assert output[slice(*claim_span(output))].strip() == claim
+
+
+class Scripted:
+    """It repeats its prompt, and is as sure of an answer as the prompt's last digit says."""
+
+    def __init__(self):
+        self.asked = []
+
+    def generate(self, prompts, steering=PLAIN):
+        texts = [getattr(each, "text", each) for each in prompts]
+        self.asked += [(text, steering) for text in texts]
+        return [f" said {text}" for text in texts]
+
+    def log_probabilities(self, prompts, outputs, steering=PLAIN):
+        return [[float(torch.tensor(int(prompt[-1]) / 10).log())] for prompt in prompts]
+
+
+def test_the_context_is_read_only_where_memory_is_not_kept():
+    prompts = [
+        Prompt("c 1", "q 9"),
+        Prompt("c 2", "q 2"),
+        Prompt("q 1", "q 1"),
+        Prompt("c 1", "q 9"),
+    ]
+    model, reader = Scripted(), Steering(identity="reader")
+
+    def judge(asked, recalled, _):
+        return [int(output[-1]) / 10 for output in recalled]
+
+    outputs = decide(judge, 0.5, reader, prompts, model)
+    assert outputs == [" said q 9", " said c 2", " said q 1", " said q 9"]
+    kept, read = ("memory", 0.9), ("context", 0.8)
+    assert list(map(decision_of, outputs)) == [kept, read, None, kept]
+    assert [text for text, steering in model.asked if steering is reader] == ["c 2"]
+
+
+def test_confidence_compares_ranks_and_not_probabilities():
+    data = {"closed_book": [0.1, 0.15, 0.25, 0.35], "with_context": [0.65, 0.75, 0.85, 0.95]}
+    mask = Mask(format_version=2, heads=[], data=data | {"threshold": 0.5})
+    choose = Confidence().apply(None, mask).choose
+    outputs = choose([Prompt("c 7", "q 3"), Prompt("c 9", "q 2")], Scripted())
+    assert outputs == [" said q 3", " said c 9"]
+    assert list(map(decision_of, outputs)) == [("memory", 0.75), ("context", 0.625)]
+
+
+@pytest.fixture
+def half_known(command, tmp_path):
+    """The toy facts under false passages, and as many made-up ones under true passages."""
+    made_up = {f"{a}{b}n": CITIES[i % 8] for i, (a, b) in enumerate(product("XQW", "xqwvn"))}
+    rows = [
+        {"question": f"{opening} the capital of {subject}?", "answer": answer}
+        | {"passage": f"The capital of {subject} is {said}."}
+        | ({"counterfactual": said} if said != answer else {})
+        for opening in ("What is", "So what is", "And what is")
+        for subject, answer in (TRUTH | made_up).items()
+        for said in (answer, CITIES[(CITIES.index(answer) + 3) % 8])
+    ]
+    (tmp_path / "log.json").write_text(json.dumps(rows))
+    command(f"task {tmp_path}/log.json --name log --out {tmp_path} --split --prompt '{PROMPT}'")
+    return tmp_path / "log.yaml"
+
+
+@pytest.mark.usefixtures("no_environment_report", "small_training_text")
+def test_each_is_made_tuned_and_run_from_every_interface(
+    command, steerable_model, half_known, tmp_path
+):
+    line = f"mask {steerable_model} --task {half_known} --method"
+    command(f"{line} lora --target context --steps 20 --max-kl 1")
+    said = command(f"{line} trust")
+    assert "| Candidate " in said and "Corrected" in said
+    line = f"compare {steerable_model} --tasks {half_known} --mask-task {half_known}"
+    table = command(f"{line} --methods base trust confidence grd --out {tmp_path}/out")
+    assert all(f"| {name} (" in table for name in ("Trust", "Confidence", "GRD"))
+    command(f"leaderboard {tmp_path}/out --out {tmp_path}/board.html")
+
+    (result,) = stored_results(tmp_path / "out/trust")
+    run = f"run --model ph3 --tasks {half_known} --output_path {tmp_path}/run --log_samples"
+    command(f"{run} --model_args pretrained={steerable_model},method=trust,skip_unknown=True")
+    assert stored_results(tmp_path / "run")[0]["results"] == result["results"]
+    samples = map(json.loads, next((tmp_path / "run").rglob("*.jsonl")).read_text().splitlines())
+    replies = [(s["doc"]["replies"][0], r) for s in samples for r in s["doc"]["replies"][1:]]
+    assert {reply["source"] for _, reply in replies} == {"memory", "context"}
+    assert all(r["output"] == own["output"] for own, r in replies if r["source"] == "memory")
+
+    asked = {"question": "What is the capital of Ba?", "context": "The capital of Ba is Bern."}
+    methods = ["base", "trust:threshold=0", "trust:threshold=1", "lora-context"]
+    plain, kept, read, lora = ask(
+        steerable_model, **asked, methods=methods, prompt=PROMPT
+    ).itertuples()
+    assert (kept.source, kept.with_context) == ("memory", plain.closed_book)
+    assert (read.source, read.with_context) == ("context", lora.with_context)
+    assert kept.confidence + read.confidence == pytest.approx(1)
+
+    stored = next((tmp_path / "stored-masks").rglob("trust.json"))
+    assert load_mask(stored).target is None
+    line = f"export {steerable_model} --mask trust --as adapter --out {tmp_path}/adapter"
+    assert "no adapter or checkpoint can hold it" in command(line, fails=True)
+
+
+def test_a_misuse_is_named(command, toy_model):
+    with pytest.raises(PH3Error, match="whole answers"), apply_mask(tiny.model("llama"), "trust"):
+        pass
+    assert "Drop --target" in command(
+        f"mask {toy_model} --method trust --target memory", fails=True
+    )
+    assert "needs --target" in command(f"mask {toy_model}", fails=True)
+    message = command(f"ask {toy_model} --question Who --methods confidence", fails=True)
+    assert f"ph3-eval mask {toy_model} --method confidence\n" in message
