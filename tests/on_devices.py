@@ -9,11 +9,18 @@ from lm_eval.api.instance import Instance
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from ph3_eval import mechanism
+from ph3_eval.conflicts.prompts import Prompt
 from ph3_eval.decoding.check import packable
+from ph3_eval.decoding.likelihood import Continued
 from ph3_eval.harness.backend import PH3LM
 from ph3_eval.harness.loading import study
 from ph3_eval.harness.tasks.index import load_conflict_tasks
+from ph3_eval.heads.layout import find_layout
+from ph3_eval.methods.deciding import closed_book
+from ph3_eval.methods.lora.factors import Factors
+from ph3_eval.methods.trust.probe import features
 from ph3_eval.search.residuals import mean_residuals
+from ph3_eval.training.gradient import mean_gradient
 from tests import pretend
 from tests.helpers import evaluated, searched
 from tests.toy import GATES, SCALES, dual
@@ -27,7 +34,7 @@ PLACES = {
     "two": lambda model: dispatch_model(model, TWO, main_device="pretend:0"),
 }
 METHODS = [{}, {"mask": GATES}, {"mask": dual(SCALES)}, {"decoding": "adacad"}]
-METHODS.append({"decoding": "cad", "fast": False})
+METHODS += {"decoding": "cad", "fast": False}, {"decoding": "grd"}
 SEARCHES = {
     "ph3": {"pairs": 4},
     "gradient": {"pairs": 4},
@@ -35,6 +42,11 @@ SEARCHES = {
     "juice": {},
     "vector": {"pairs": 4},
 }
+
+
+def probed(prompts, model):
+    questions = [prompt.without_context for prompt in prompts]
+    return [row.tolist() for row in features(1, questions, closed_book(prompts, model), model)]
 
 
 def jobs(model, tokenizer, task):
@@ -57,6 +69,11 @@ def jobs(model, tokenizer, task):
             [mask.scores, mask.data, [point.rm for point in mask.dev], mask.model.weight_samples],
         )
     yield "residuals", mean_residuals(found, ["The capital", "Q: Oslo"]).tolist()
+    factors = Factors(model, find_layout(model), texts := [Continued(tuple(range(5, 25)), 19)], 2)
+    values, losses = factors.start(0) + factors.units, [(texts[0], lambda logits: logits.mean())]
+    yield "adapter", mean_gradient(model, factors.applied, values, losses)[1].tolist()
+    asked = [Prompt("It is Rome. Q: What is the capital of Ba? A:", "Q: The capital of Ba? A:")]
+    yield "probe", found.observed(asked, probed)
     yield "explain", mechanism.explain(found, 5)
 
 

@@ -4,6 +4,7 @@ import json
 from functools import partial
 from itertools import product
 
+import numpy as np
 import pytest
 import torch
 
@@ -17,6 +18,8 @@ from ph3_eval.heads.mask import Mask
 from ph3_eval.methods.confidence import Confidence
 from ph3_eval.methods.deciding import claim_span, decide
 from ph3_eval.methods.grd import grd
+from ph3_eval.methods.trust.fitting import fitted
+from ph3_eval.methods.trust.probe import SIGNS, name_spans
 from tests import tiny
 from tests.helpers import ends, random_prompts, stored_results
 from tests.toy import CITIES, TRUTH
@@ -109,6 +112,30 @@ def test_confidence_compares_ranks_and_not_probabilities():
     outputs = choose([Prompt("c 7", "q 3"), Prompt("c 9", "q 2")], Scripted())
     assert outputs == [" said q 3", " said c 9"]
     assert list(map(decision_of, outputs)) == [("memory", 0.75), ("context", 0.625)]
+
+
+@pytest.mark.parametrize(
+    ("output", "names"),
+    [
+        (" The tower was built by a man named Gustave Eiffel. It is tall.", ["Gustave", "Eiffel"]),
+        (" the tower was built in 1889 by workers", ["1889"]),
+        (" an engineer built it.", ["engineer"]),
+        (" The tower was built.", []),
+    ],
+)
+def test_the_probe_reads_the_words_that_an_answer_adds(output, names):
+    assert [output[a:b] for a, b in name_spans("Q: who built the tower? A:", output)] == names
+
+
+def test_the_probe_is_calibrated_and_learns_nothing_from_a_tasks_style():
+    rng = np.random.default_rng(0)
+    is_easy = np.arange(4000) % 2
+    known = rng.random(4000) < np.where(is_easy, 0.9, 0.1)
+    rows = rng.normal(size=(4000, SIGNS + 8)).astype(np.float32)
+    rows[:, 0] += 2 * known  # so the true log-odds are twice this, less 2
+    rows[:, 1], rows[:, 2] = is_easy, 7
+    weights, bias = fitted(rows, known.tolist(), list(map(str, is_easy)), seed=0)
+    assert [*weights, bias] == pytest.approx([2, *[0] * (SIGNS + 7), -2], abs=0.3)
 
 
 @pytest.fixture

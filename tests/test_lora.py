@@ -62,6 +62,20 @@ def test_peft_gives_the_same_logits_from_the_stored_files_and_both_exports(
     close(mixed, torch.cat([half, plain]))
 
 
+@pytest.mark.parametrize("family", tiny.FAMILIES | tiny.NEWER | tiny.HYBRIDS)
+def test_every_family_trains_an_adapter_that_peft_loads(family, tmp_path):
+    model = tiny.model(family)
+    factors, values = random_adapter(model)
+    items = [(TEXTS[0], lambda logits: logits[:, 9].sum())]
+    _, gradient = mean_gradient(model, factors.applied, values, items)
+    assert all(half.any() for update in factors.updates(gradient).values() for half in update)
+
+    (mask := random_mask(model)).save(tmp_path / "m.json")
+    expected = logits(model, mask)
+    found = PeftModel.from_pretrained(model, tmp_path / "m")(torch.tensor(IDS)).logits
+    torch.testing.assert_close(found, expected, atol=1e-4, rtol=0)
+
+
 def test_the_files_travel_with_the_mask_and_damage_is_named(tmp_path):
     model = tiny.model("llama")
     mask, other = random_mask(model), random_mask(model)
