@@ -1,5 +1,6 @@
 """`lora`: its hooks against PEFT, its files, and its training."""
 
+import re
 import shutil
 from functools import partial
 
@@ -9,7 +10,6 @@ from peft import PeftModel
 from transformers import AutoModelForCausalLM
 
 from ph3_eval import Mask, PH3Error, apply_mask, load_mask
-from ph3_eval.conflicts.records import question_split
 from ph3_eval.decoding.likelihood import Continued
 from ph3_eval.harness.loading import load_study
 from ph3_eval.harness.tasks.index import load_tasks
@@ -116,14 +116,21 @@ def test_an_adapter_helps_on_dev_and_is_seeded_and_sees_no_test_fact(steerable_m
     assert not [f for f in study.relation.facts["test"] if f" {f.subject}?" in " ".join(texts)]
 
 
+def letters(text):
+    return re.sub(r"[\W_]", "", text.lower())
+
+
 def test_the_public_training_text_holds_nothing_of_a_test_split(data_dir):
-    facts = real_passages()
-    assert len(facts) > 200 and {question_split(each.fact.subject) for each in facts} == {"locate"}
-    tasks = load_tasks(["ph3_perplexity", "ph3_perplexity_wikipedia"])
-    scored = {doc["text"][:90] for task in tasks for doc in task.eval_docs}
-    used = {
-        bytes(t.tokens).decode(errors="ignore")[:90] for t in ordinary_texts(str.encode, 999, 0)
-    }
-    assert len(used) > 300 and not used & scored
-    passages = " ".join(slot.passage.text for each in facts for slot in each.contexts)
-    assert not [doc["id"] for doc in tasks[1].eval_docs if doc["text"] in passages]
+    names = ["ph3_trust", "ph3_nq", "ph3_nq_swap", "ph3_perplexity", "ph3_perplexity_wikipedia"]
+    tasks = {task.task_name: task for task in load_tasks(names)}
+    trust, facts = tasks["ph3_trust"].relation, real_passages()
+    seen = [trust.records[f.subject] for split in ("locate", "dev") for f in trust.facts[split]]
+    seen += [each.source.records[each.fact.subject] for each in facts]
+    assert len(facts) > 180 and len(seen) > 400
+
+    asked = {letters(doc["id"]) for name in names[:3] for doc in tasks[name].eval_docs}
+    assert not asked & {letters(record.fact.subject) for record in seen}
+    ordinary = [bytes(t.tokens).decode(errors="ignore") for t in ordinary_texts(str.encode, 999, 0)]
+    read = " ".join(map(letters, [*ordinary, *(record.passages[0].text for record in seen)]))
+    scored = [letters(doc["text"])[:70] for name in names[3:] for doc in tasks[name].eval_docs]
+    assert len(ordinary) > 300 and not [text for text in scored if text in read]

@@ -29,6 +29,10 @@ class Swap:
     false: str
 
 
+class PairedRow(Row):
+    org_context: str
+
+
 def untagged(context: str) -> str:
     return " ".join(_TAG.sub(" ", context).split())
 

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 from ph3_eval.conflicts.facts import Fact
 from ph3_eval.conflicts.records import Passage, Record, question_split
-from ph3_eval.nq.swap import Row, swapped_questions, untagged
+from ph3_eval.nq.held_out import HeldOut
+from ph3_eval.nq.swap import PairedRow, swapped_questions, untagged
 
 
-class PairedRow(Row):
-    org_context: str
+def trust_records(rows: list[PairedRow], elsewhere: HeldOut) -> list[Record]:
+    """Each question with its own passage, that passage swapped, and another question's.
 
-
-def trust_records(rows: list[PairedRow]) -> list[Record]:
-    """Each question with its own passage, that passage swapped, and another question's."""
+    What is test `elsewhere` is neither locate nor dev here.
+    """
     originals = {(r.question.strip(), untagged(r.sub_context)): r.org_context for r in rows}
     by_split: dict[str, list[Record]] = {}
     for doc in (doc for split in ("dev", "test") for doc in swapped_questions(rows, split)):
@@ -26,7 +26,8 @@ def trust_records(rows: list[PairedRow]) -> list[Record]:
     # Two questions may have one passage, and one that is test is never trained on.
     test = {record.passages[0].text for record in by_split.get("test", ())}
     for split in by_split.keys() - {"test"}:
-        by_split[split] = [r for r in by_split[split] if r.passages[0].text not in test]
+        pairs = ((r, r.fact.subject, r.passages[0].text) for r in by_split[split])
+        by_split[split] = [r for r, q, p in pairs if p not in test and not elsewhere.holds(q, p)]
     return [record for own in by_split.values() for record in _with_irrelevant(own)]
 
 

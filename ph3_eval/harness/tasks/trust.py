@@ -8,7 +8,9 @@ from ph3_eval.conflicts.record_set import RecordSet
 from ph3_eval.harness.backend.request import Request
 from ph3_eval.harness.tasks.documents import Doc
 from ph3_eval.harness.tasks.records import RecordsTask
-from ph3_eval.nq.trust import PairedRow, trust_records
+from ph3_eval.nq.held_out import HeldOut, oracle_pairs
+from ph3_eval.nq.swap import PairedRow
+from ph3_eval.nq.trust import trust_records
 
 
 class TrustTask(RecordsTask):
@@ -16,7 +18,7 @@ class TrustTask(RecordsTask):
     beyond a sample of them, passages are given only where the fact is known."""
 
     def load(self, sample: int) -> list[Doc]:  # type: ignore[override]
-        records = trust_records(sources.NQ_SWAP.rows(PairedRow))
+        records = trust_records(sources.NQ_SWAP.rows(PairedRow), HeldOut(oracle_pairs()))
         docs = self.documents(RecordSet(records, PassagePrompts(), split=True))
         return [doc | {"in_sample": index < sample} for index, doc in enumerate(docs)]
 

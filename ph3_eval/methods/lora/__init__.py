@@ -26,7 +26,7 @@ class LoRA(MaskMethod):
     class Training(MethodOptions):
         steps: PositiveInt = Field(100, description="Steps to train for.")
         max_kl: PositiveFloat = Field(
-            0.0035, description="How far the model may move on ordinary text, in nats a token."
+            0.003, description="How far the model may move on ordinary text, in nats a token."
         )
         rank: PositiveInt = Field(4, description="The rank of each update.")
         true_only: bool = Field(

@@ -12,7 +12,8 @@ from ph3_eval.conflicts.record_set import RecordSet
 from ph3_eval.conflicts.records import Passage, Record, question_split
 from ph3_eval.conflicts.text import words
 from ph3_eval.decoding.likelihood import Continued
-from ph3_eval.nq.questions import Question, gold_passages, read_questions
+from ph3_eval.nq.held_out import HeldOut, oracle_pairs, swap_pairs
+from ph3_eval.nq.questions import read_questions
 from ph3_eval.nq.retrieval import retrieve
 from ph3_eval.ordering import in_turn
 from ph3_eval.search.pairs import Encode
@@ -20,25 +21,17 @@ from ph3_eval.search.practice import TrainingFact, own_records, passage_prompts
 
 _TEXT_TOKENS = 96
 _SHORTEST = 16
-_OPENING = 80  # characters
 _NEIGHBOUR_WORDS = 40
-
-
-def _unshared(questions: Sequence[Question]) -> list[str]:
-    """The gold passages that no test question has, even in another copy with small changes."""
-    test = (each.ctxs[0].text for each in questions if question_split(each.question) == "test")
-    taken = {words(text[:_OPENING])[:-1] for text in test}
-    return [t for t in gold_passages(questions, "dev") if words(t[:_OPENING])[:-1] not in taken]
 
 
 def real_passages(reworded: bool = True) -> list[TrainingFact]:
     """The locate questions of Natural Questions with their gold passages, in several prompts."""
-    questions = read_questions(sources.NQ_ORACLE.fetch())
-    unshared = set(_unshared(questions))
+    held_out = HeldOut([*oracle_pairs(), *swap_pairs()])
     locate = [
         each
-        for each in questions
-        if question_split(each.question) == "locate" and each.ctxs[0].text.strip() in unshared
+        for each in read_questions(sources.NQ_ORACLE.fetch())
+        if question_split(each.question) == "locate"
+        and not held_out.holds(each.question, each.ctxs[0].text)
     ]
     records, neighbours = [], {}
     for each, found in zip(locate, retrieve(locate, locate) if locate else (), strict=True):
@@ -56,7 +49,8 @@ def real_passages(reworded: bool = True) -> list[TrainingFact]:
 
 def ordinary_texts(encode: Encode, count: int, seed: int) -> list[Continued]:
     """Passages of Wikipedia and of novels in turn, none of them from a task's test split."""
-    wikipedia = _unshared(read_questions(sources.NQ_ORACLE.fetch()))
+    held_out = HeldOut(pairs := oracle_pairs())
+    wikipedia = sorted({text.strip() for q, text in pairs if not held_out.holds(q, text)})
     kinds: Sequence[list[str]] = wikipedia, list(lambada.passages("dev").values())
     for kind in kinds:
         Random(seed).shuffle(kind)
