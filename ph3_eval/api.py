@@ -70,10 +70,10 @@ def make_mask(
     if store:
         files.check_folder(mask_store.user_folder())
     with _model(model, tokenizer, model_args, dtype, device, chat, system_instruction) as spec:
-        mask = masks.make(spec.load(), request, tasks, spec)
-    assert mask.model
-    path = mask_store.destination(request.name, mask.model, chat)
-    if store and is_main():
+        lm = spec.load()
+        path = masks.stored_at(lm, request, spec) if store else None
+        mask = masks.make(lm, request, tasks, spec, store)
+    if path and is_main():
         if force or not path.exists():
             mask.save(path)
         elif load_mask(path).sha256 != mask.sha256:

@@ -62,6 +62,7 @@ def test_nothing_outside_the_methods_names_one():
     names = {*METHODS, *directed_names(), *(m.label for m in METHODS.values())}
     # These also name the backend, a task's record, a source, a column, a metric, the plain run.
     names -= {"ph3", "memory", "context", "prompt", "Base", "trust", "Trust"}
+    names -= {"LoRA"}  # and a kind of export
     for path in SOURCES:
         if not name_of(path).startswith(("methods.", "reports.version_1")):
             nodes = ast.walk(ast.parse(path.read_text()))

@@ -15,6 +15,7 @@ from ph3_eval.decoding.budget import Budget
 from ph3_eval.decoding.greedy import Job, generate
 from ph3_eval.decoding.steering import PLAIN, Steering
 from ph3_eval.heads.mask import Mask
+from ph3_eval.methods import Candidates
 from ph3_eval.methods.confidence import Confidence
 from ph3_eval.methods.deciding import claim_span, decide
 from ph3_eval.methods.grd import grd
@@ -157,8 +158,12 @@ def half_known(command, tmp_path):
 
 @pytest.mark.usefixtures("no_environment_report", "small_training_text")
 def test_each_is_made_tuned_and_run_from_every_interface(
-    command, steerable_model, half_known, tmp_path
+    command, steerable_model, half_known, tmp_path, monkeypatch
 ):
+    # The toy model reads well already, and its adapter is to be kept all the same.
+    monkeypatch.setattr(
+        "ph3_eval.methods.lora.training.Candidates", lambda *parts, **_: Candidates(*parts, True)
+    )
     line = f"mask {steerable_model} --task {half_known} --method"
     command(f"{line} lora --target context --steps 20 --max-kl 1")
     said = command(f"{line} trust")
@@ -188,6 +193,7 @@ def test_each_is_made_tuned_and_run_from_every_interface(
 
     stored = next((tmp_path / "stored-masks").rglob("trust.json"))
     assert load_mask(stored).target is None
+    assert load_mask(stored).recipe["reader"] == load_mask(stored.with_stem("lora-context")).sha256
     line = f"export {steerable_model} --mask trust --as adapter --out {tmp_path}/adapter"
     assert "no adapter or checkpoint can hold it" in command(line, fails=True)
 

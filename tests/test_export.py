@@ -93,7 +93,7 @@ def test_nothing_is_overwritten_and_no_half_folder_is_left(
     for taken in (random_model, tmp_path / "link", mask_file):
         assert "never overwritten" in command(f"{line} {taken}", fails=True)
 
-    def full_disk(*_):
+    def full_disk(*_, **__):
         raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as patch:

@@ -95,6 +95,31 @@ def test_the_files_travel_with_the_mask_and_damage_is_named(tmp_path):
         load_mask(tmp_path / "m.json")
 
 
+def test_a_mask_that_is_replaced_leaves_no_adapter_behind(tmp_path):
+    random_mask(tiny.model("llama")).save(tmp_path / "m.json")
+    (tmp_path / "m/notes.txt").write_text("mine")
+    load_mask(tmp_path / "m.json").emptied().save(tmp_path / "m.json")
+    assert [path.name for path in (tmp_path / "m").iterdir()] == ["notes.txt"]
+
+
+def test_the_stored_folder_does_not_pass_for_a_plain_model(command, toy_model, toy_task, tmp_path):
+    random_mask(tiny.model("llama")).save(tmp_path / "m.json")
+    arguments = f"pretrained={toy_model},peft={tmp_path}/m --device cpu"
+    line = f"run --model hf --model_args {arguments} --tasks {toy_task}"
+    assert "has a mask built in" in command(line, fails=True)
+
+
+@pytest.mark.usefixtures("small_training_text")
+def test_the_control_does_not_pass_for_the_method(command, toy_model, toy_task, tmp_path):
+    line = (
+        f"mask {toy_model} --target context --method lora --true-only --task {toy_task} --steps 2"
+    )
+    assert "is a control" in command(line, fails=True)
+    command(f"{line} --dev-prompts 4 --out {tmp_path}/m.json")
+    said = command(f"ask {toy_model} --question Who --methods {tmp_path}/m.json")
+    assert said.splitlines()[2].startswith("LoRA (true passages")
+
+
 def test_the_packed_gradient_equals_that_of_one_text_at_a_time():
     model = tiny.model("llama")
     factors, values = random_adapter(model)

@@ -45,7 +45,8 @@ def export(spec: ModelSpec, choice: dict[str, Any], form: Form, out: Path) -> Ma
             else:
                 _write_checkpoint(lm, mask, source, arguments, draft)
             recipe = (mask.recipe or {}) | {"exported_from": weights}
-            mask.model_copy(update={"recipe": recipe}).save(draft / files.EXPORTED_MASK)
+            described = mask.model_copy(update={"recipe": recipe})
+            described.save(draft / files.EXPORTED_MASK, with_files=False)
             # safetensors makes files that only their owner can read. The folder shows the umask.
             for path in filter(Path.is_file, draft.rglob("*")):
                 path.chmod(draft.stat().st_mode & 0o666)

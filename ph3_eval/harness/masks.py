@@ -12,6 +12,7 @@ from filelock import FileLock
 
 from ph3_eval import files
 from ph3_eval.distributed import gather, is_main
+from ph3_eval.errors import PH3Error
 from ph3_eval.harness.backend import PH3LM
 from ph3_eval.harness.backend.models import ModelSpec
 from ph3_eval.harness.loading import study
@@ -19,7 +20,7 @@ from ph3_eval.harness.tasks.index import SearchTask, load_search_tasks, recorded
 from ph3_eval.hashing import digest
 from ph3_eval.heads import store
 from ph3_eval.heads.identity import identify
-from ph3_eval.heads.mask import Mask, check_room
+from ph3_eval.heads.mask import Mask, check_room, load_mask
 from ph3_eval.methods.base import Search
 from ph3_eval.methods.choice import parse_mask
 from ph3_eval.methods.making import make_mask
@@ -46,8 +47,10 @@ class SearchTasks:
         return [study(lm, task, spec.chat, spec.system) for task in self.tasks]
 
 
-def make(lm: PH3LM, request: MaskRequest, tasks: SearchTasks, spec: ModelSpec) -> Mask:
-    studies, start = tasks.studies(lm, spec), partial(_built_on, lm, request, spec)
+def make(
+    lm: PH3LM, request: MaskRequest, tasks: SearchTasks, spec: ModelSpec, stores: bool = False
+) -> Mask:
+    studies, start = tasks.studies(lm, spec), partial(_built_on, lm, request, spec, stores)
     search = Search(studies, tasks.name, request.target, request.options, request.seed, start)
     with lm.remembering():
         mask = make_mask(request.method, search, request.dev_prompts)
@@ -67,15 +70,32 @@ def make(lm: PH3LM, request: MaskRequest, tasks: SearchTasks, spec: ModelSpec) -
     return mask.model_copy(update={"recipe": (mask.recipe or {}) | setting})
 
 
-def _built_on(lm: PH3LM, request: MaskRequest, spec: ModelSpec) -> Mask | None:
+def _built_on(lm: PH3LM, request: MaskRequest, spec: ModelSpec, keeps: bool) -> Mask | None:
+    """The stored mask that a method builds on, or a new one. `keeps` stores a default one."""
     if request.method.builds_on is None:
         return None
     choice, selector = parse_mask(request.method.builds_on), lm.selector(spec.chat)
-    if all(gather(selector.stored(choice))):
+    path = selector.stored(choice)
+    if all(gather(path and bool(load_mask(path).chat) == spec.chat)):
         return selector.select(choice).mask
     task = None if request.task == request.method.task else request.task
     first = MaskRequest.parse(choice.maker, choice.target, {}, task, seed=request.seed)
-    return make(lm, first, SearchTasks.load(first.task), spec)
+    tasks = SearchTasks.load(first.task)
+    if keeps and not (task or spec.system or request.seed):
+        return make_and_store(lm, first, tasks, spec)[0]
+    return make(lm, first, tasks, spec)
+
+
+def stored_at(lm: PH3LM, request: MaskRequest, spec: ModelSpec) -> Path:
+    """Where a mask's name will find it."""
+    if request.method.is_control(request.options):
+        raise PH3Error(
+            f"This mask is a control, and must not pass for {request.name}. Give it a file with "
+            "--out or, in Python, pass store=False."
+        )
+    path = store.destination(request.name, identify(lm.model), spec.chat)
+    check_room(path, request.method.files)
+    return path
 
 
 def make_and_store(
@@ -87,10 +107,10 @@ def make_and_store(
     force: bool = False,
 ) -> tuple[Mask, Path]:
     """Write the mask to `out`, or to where its name will find it."""
-    path = out or store.destination(request.name, identify(lm.model), spec.chat)
+    path = out or stored_at(lm, request, spec)
     files.check_new(path, force=force)
     check_room(path, request.method.files)
-    mask = make(lm, request, tasks, spec)
+    mask = make(lm, request, tasks, spec, stores=out is None)
     if is_main():
         mask.save(path)
     gather(None)  # no process goes on before the file is there

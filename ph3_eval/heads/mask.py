@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal, Self, TypeVar
 
@@ -228,9 +229,8 @@ class Mask(_Record):
         changes = {"heads": heads, "scale": scale, "recipe": recipe}
         return self if strength == 1 else self.model_copy(update=changes)
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, with_files: bool = True) -> None:
         """Write JSON with one head, dev point or layer of scores to a line."""
-
         path = Path(path)
 
         def show(value: object) -> str:
@@ -238,13 +238,16 @@ class Mask(_Record):
                 return json.dumps(value)
             return "[\n    " + ",\n    ".join(map(json.dumps, value)) + "\n  ]"
 
-        contents = {name: self.file(name) for name in self.files or ()}
+        contents = {name: self.file(name) for name in self.files or () if with_files}
         check_room(path, contents)
+        earlier = _readable(path) if folder_beside(path).is_dir() else None
         for name, content in contents.items():
             files.write(folder_beside(path) / name, content)
         fields = self.model_dump(mode="json", exclude_none=True).items()
         body = ",\n".join(f'  "{name}": {show(value)}' for name, value in fields)
         files.write(path, f"{{\n{body}\n}}\n")
+        for name in earlier._contents.keys() - contents.keys() if earlier else ():
+            (folder_beside(path) / name).unlink()
 
 
 def folder_beside(path: Path) -> Path:
@@ -252,11 +255,25 @@ def folder_beside(path: Path) -> Path:
     return path.with_suffix("") if path.suffix == ".json" else path.with_name(f"{path.name}-files")
 
 
+def _readable(path: Path) -> Mask | None:
+    with suppress(PH3Error):
+        return load_mask(path) if path.is_file() else None
+    return None
+
+
+def owner_of(folder: Path) -> Mask | None:
+    """The mask whose adapter a folder holds, if it still stands beside that folder."""
+    folder = folder.expanduser().absolute()
+    names = f"{folder.name}.json", folder.name.removesuffix("-files")
+    masks = (_readable(folder.parent / name) for name in names if folder.is_dir())
+    return next((mask for mask in masks if mask and mask.has_adapter), None)
+
+
 def check_room(path: Path, names: Iterable[str]) -> None:
     """Refuse to put a new mask's files in place of files that belong to no mask."""
     for place in (folder_beside(path) / name for name in names):
         if place.exists() and not path.exists():
-            raise PH3Error(f"{place} exists, and is not this mask's. Choose another name.")
+            raise PH3Error(f"{place} exists, and is not this mask's. Move or delete it.")
 
 
 def _sha256(content: bytes) -> str:

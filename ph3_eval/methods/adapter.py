@@ -14,7 +14,7 @@ from ph3_eval.decoding.steering import Steering
 from ph3_eval.errors import PH3Error
 from ph3_eval.files import ADAPTER_CONFIG, EXPORTED_MASK
 from ph3_eval.hashing import folder_digest
-from ph3_eval.heads.mask import load_mask
+from ph3_eval.heads.mask import load_mask, owner_of
 from ph3_eval.methods.base import Method
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ class Adapter(Method):
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         exported = folder / EXPORTED_MASK
-        self.made_from = load_mask(exported) if exported.is_file() else None
+        self.made_from = load_mask(exported) if exported.is_file() else owner_of(folder)
         target = self.made_from.target if self.made_from else None
         super().__init__("adapter", label="Adapter", target=target, version=folder_digest(folder))
 

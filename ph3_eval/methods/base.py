@@ -203,6 +203,14 @@ class MaskMethod(Method):
         """A stored mask as the options ask for it."""
         return mask.at_strength(options.strength)
 
+    def remarks(self, recipe: Mapping[str, Any]) -> list[str]:
+        """What a row must say of a mask that was made in an unusual way."""
+        return []
+
+    def is_control(self, training: Any) -> bool:
+        """Whether these options make a mask that must not be stored under the method's name."""
+        return False
+
     def apply(self, model: Model, mask: Mask) -> Steering:
         """How a mask acts. Override this if yours holds `data`, and heed its `scale`."""
         from ph3_eval.heads.apply import masking

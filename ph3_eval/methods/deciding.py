@@ -50,13 +50,12 @@ class Deciding(MaskMethod):
         return PLAIN
 
     def offered(self, mask: Mask, recipe: dict[str, Any]) -> Candidates:
-        """A mask at each threshold."""
+        """A mask at each threshold. The best is never emptied, so any other can be asked for."""
         grid = {"threshold": Axis([tenths / 10 for tenths in range(1, 10)], (0.0, 1.0), 0.5)}
-        return Candidates(grid, partial(_at_threshold, mask), recipe)
+        return Candidates(grid, partial(_at_threshold, mask), recipe, is_forced=True)
 
     def adjusted(self, mask: Mask, options: Any) -> Mask:
-        is_changed = options.threshold is not None and not mask.is_empty
-        return _at_threshold(mask, options.threshold) if is_changed else mask
+        return mask if options.threshold is None else _at_threshold(mask, options.threshold)
 
     def notes(self, options: Any) -> list[str]:
         return [] if options.threshold is None else [f"threshold={options.threshold:g}"]

@@ -76,7 +76,7 @@ class Selector:
         transfers = self._transfers(mask)
         mask = method.adjusted(mask, choice.options)
         notes = [f"k={mask.k:g}"] if mask.k is not None else []
-        notes += method.notes(choice.options)
+        notes += method.notes(choice.options) + method.remarks(mask.recipe or {})
         if choice.file or not mask.method:
             notes.append(Path(choice.file or mask.sha256[:8]).name)
         notes += ["own mask"] * is_own + transfers

@@ -17,7 +17,7 @@ from ph3_eval.harness.backend.fingerprint import (
 from ph3_eval.harness.backend.hub import model_file
 from ph3_eval.harness.backend.lm import PH3LM
 from ph3_eval.heads.foreign import is_modified
-from ph3_eval.heads.mask import Mask, load_mask
+from ph3_eval.heads.mask import Mask, load_mask, owner_of
 from ph3_eval.labels import Label
 
 
@@ -31,13 +31,15 @@ def model_arguments(backend: Any, given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def exported_mask(model_args: Mapping[str, Any]) -> Mask | None:
-    """The mask that `ph3-eval export` built into the model or its adapter."""
+    """The mask that `ph3-eval export` built into the model, or whose adapter is on it."""
     names = [model_args.get(key) for key in ("pretrained", "peft", "lora_local_path")]
     # A server's name for its model is not for the Hugging Face Hub to hear.
     names += [model_args["model"]] if Path(str(model_args.get("model", ""))).is_absolute() else []
     for name in filter(None, names):
         if path := model_file(str(name), EXPORTED_MASK, dict(model_args)):
             return load_mask(path)
+        if mask := owner_of(Path(str(name))):
+            return mask
     return None
 
 

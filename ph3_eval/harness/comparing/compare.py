@@ -18,6 +18,7 @@ from lm_eval.utils import simple_parse_args_string
 from tqdm.auto import tqdm
 
 from ph3_eval.distributed import gather, is_main
+from ph3_eval.errors import PH3Error
 from ph3_eval.harness.backend.models import ModelSpec
 from ph3_eval.harness.comparing import results as result_files
 from ph3_eval.harness.comparing.plan import Comparison
@@ -48,6 +49,8 @@ def compare(plan: Sequence[tuple[ModelSpec, Comparison]], out: Path) -> list[Pat
         paths += _ModelRuns(spec, out).run(comparisons)
         gc.collect()
         torch.cuda.empty_cache()
+    if not paths:
+        raise PH3Error("None of these methods could be run on these tasks.")
     return paths
 
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
@@ -37,6 +38,12 @@ class LoRA(MaskMethod):
         from ph3_eval.methods.lora.training import learn_adapter
 
         return learn_adapter(search)
+
+    def remarks(self, recipe: Mapping[str, Any]) -> list[str]:
+        return ["true passages only"] if recipe.get("true_only") else []
+
+    def is_control(self, training: Any) -> bool:
+        return bool(training.true_only)
 
     def apply(self, model: Model, mask: Mask) -> Steering:
         return adapter_steering(model, mask, ADAPTER_WEIGHTS)

@@ -6,15 +6,16 @@ gains nothing from a false passage that happens to be implausible.
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ph3_eval.decoding.steering import PLAIN, Steering
 from ph3_eval.files import ADAPTER_WEIGHTS
 from ph3_eval.heads.mask import Mask
 from ph3_eval.methods.base import Search
 from ph3_eval.methods.deciding import Deciding, Judge
-from ph3_eval.methods.lora import adapter_steering
+from ph3_eval.methods.lora import LoRA, adapter_steering
 from ph3_eval.search.grid import Candidates
 
 if TYPE_CHECKING:
@@ -34,7 +35,14 @@ class Trust(Deciding):
         mask, reader = Mask(format_version=2, heads=[], data=probe.model_dump()), search.built_on()
         if reader and not reader.is_empty:
             mask = mask.with_files({_READER: reader.file(ADAPTER_WEIGHTS)})
+            recipe["reader"] = reader.sha256
+            recipe["reader_task"] = (reader.recipe or {}).get("task")
         return self.offered(mask, recipe)
+
+    def remarks(self, recipe: Mapping[str, Any]) -> list[str]:
+        if (task := recipe.get("reader_task")) in (LoRA.task, recipe.get("task")):
+            return []
+        return [f"adapter made on {task}" if task else "no adapter"]
 
     def judge(self, model: Model, mask: Mask) -> Judge:
         from ph3_eval.methods.trust.probe import Probe, beliefs
