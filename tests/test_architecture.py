@@ -18,11 +18,12 @@ LAYERS = [
     ["harness.backend", "harness.__init__"],
     ["mechanism"],
     ["methods"],
+    ["training"],
     ["search"],
     ["decoding"],
     ["reports"],
     ["heads"],
-    ["nq", "conflicts", "own_text", "sources"],
+    ["nq", "lambada", "conflicts", "own_text", "sources"],
     ["reading", "labels", "hashing", "redaction", "distributed", "devices", "files"],
     ["errors", "ordering"],
 ]
@@ -59,8 +60,9 @@ def test_imports_run_one_way():
 
 def test_nothing_outside_the_methods_names_one():
     names = {*METHODS, *directed_names(), *(m.label for m in METHODS.values())}
-    # These also name the backend and a task's record, a source, a column and the plain run.
-    names -= {"ph3", "memory", "context", "prompt", "Base"}
+    # These also name the backend, a task's record, a source, a column, a metric, the plain run.
+    names -= {"ph3", "memory", "context", "prompt", "Base", "trust", "Trust"}
+    names -= {"LoRA"}  # and a kind of export
     for path in SOURCES:
         if not name_of(path).startswith(("methods.", "reports.version_1")):
             nodes = ast.walk(ast.parse(path.read_text()))

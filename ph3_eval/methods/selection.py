@@ -76,7 +76,7 @@ class Selector:
         transfers = self._transfers(mask)
         mask = method.adjusted(mask, choice.options)
         notes = [f"k={mask.k:g}"] if mask.k is not None else []
-        notes += method.notes(choice.options)
+        notes += method.notes(choice.options) + method.remarks(mask.recipe or {})
         if choice.file or not mask.method:
             notes.append(Path(choice.file or mask.sha256[:8]).name)
         notes += ["own mask"] * is_own + transfers
@@ -86,7 +86,7 @@ class Selector:
             "strength": getattr(choice.options, "strength", 1),
             "sha256": mask.sha256,
             "made_for": mask.model.name if mask.model else None,
-        } | mask.model_dump(mode="json", exclude={"model", "format_version", "data"})
+        } | mask.model_dump(mode="json", exclude={"model", "format_version", "data", "files"})
         steering = method.steering_of(self.model, mask)
         steering = replace(steering, record={**steering.record, "mask": about})
         made_on = (mask.recipe or {}).get("task")
@@ -133,7 +133,8 @@ class Selector:
     def _command(self, choice: Choice, model: str) -> str:
         maker, arguments = choice.maker, ",".join(f"{k}={v}" for k, v in self.model_args.items())
         name = maker.name if maker.name in METHODS else f"MODULE:{type(maker).__name__}"
-        parts = ["ph3-eval", "mask", model or "MODEL", "--target", str(choice.target)]
+        parts = ["ph3-eval", "mask", model or "MODEL"]
+        parts += ["--target", choice.target] if choice.target else []
         parts += ["--method", name] * (name != DEFAULT_MASK_METHOD)
         parts += ["--model-args", arguments] * bool(arguments)
         return shlex.join(parts + ["--apply-chat-template"] * bool(self.chat))

@@ -1,0 +1,58 @@
+"""The public text that an adapter is trained on, beside its tasks' own locate facts."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import cycle
+from random import Random
+
+from ph3_eval import lambada, sources
+from ph3_eval.conflicts.facts import Fact
+from ph3_eval.conflicts.passage_prompts import PassagePrompts
+from ph3_eval.conflicts.record_set import RecordSet
+from ph3_eval.conflicts.records import Passage, Record, question_split
+from ph3_eval.conflicts.text import words
+from ph3_eval.decoding.likelihood import Continued
+from ph3_eval.nq.held_out import HeldOut, oracle_pairs, swap_pairs
+from ph3_eval.nq.questions import read_questions
+from ph3_eval.nq.retrieval import retrieve
+from ph3_eval.ordering import in_turn
+from ph3_eval.search.pairs import Encode
+from ph3_eval.search.practice import TrainingFact, own_records, passage_prompts
+
+_TEXT_TOKENS = 96
+_SHORTEST = 16
+_NEIGHBOUR_WORDS = 40
+
+
+def real_passages(reworded: bool = True) -> list[TrainingFact]:
+    """The locate questions of Natural Questions with their gold passages, in several prompts."""
+    held_out = HeldOut([*oracle_pairs(), *swap_pairs()])
+    locate = [
+        each
+        for each in read_questions(sources.NQ_ORACLE.fetch())
+        if question_split(each.question) == "locate"
+        and not held_out.holds(each.question, each.ctxs[0].text)
+    ]
+    records, neighbours = [], {}
+    for each, found in zip(locate, retrieve(locate, locate) if locate else (), strict=True):
+        if names := tuple(filter(words, each.answers)):
+            passage = Passage(f"{each.ctxs[0].title}: {each.ctxs[0].text}", "true")
+            records.append(record := Record(Fact(each.question, (names,)), (passage,)))
+            others = (f"{p.title}: {p.text}" for p in found.ctxs if not p.has_answer)
+            starts = (" ".join(text.split()[:_NEIGHBOUR_WORDS]) for text in others)
+            neighbours[each.question] = [text for text in starts if not record.key.mentions(text)]
+    forms = [PassagePrompts(), *map(PassagePrompts, passage_prompts() if reworded else ())]
+    facts = (own_records(RecordSet(records, form, split=True)) for form in forms)
+    worded = (each[i] for each, i in zip(zip(*facts, strict=True), cycle(range(len(forms)))))
+    return [replace(each, neighbours=neighbours[each.fact.subject]) for each in worded]
+
+
+def ordinary_texts(encode: Encode, count: int, seed: int) -> list[Continued]:
+    """Passages of Wikipedia and of novels in turn, none of them from a task's test split."""
+    held_out = HeldOut(pairs := oracle_pairs())
+    wikipedia = sorted({text.strip() for q, text in pairs if not held_out.holds(q, text)})
+    kinds: Sequence[list[str]] = wikipedia, list(lambada.passages("dev").values())
+    for kind in kinds:
+        Random(seed).shuffle(kind)
+    encoded = (encode(text)[:_TEXT_TOKENS] for text in in_turn(kinds)[:count])
+    return [Continued(tuple(t), len(t) - 1) for t in encoded if len(t) >= _SHORTEST]
