@@ -2,7 +2,7 @@
 - models: [HuggingFaceTB/SmolLM2-360M]
   dtype: bfloat16
   tasks: [ph3_trust]
-  methods: [base, ph3, gates, juice, cad]
+  methods: [base, ph3, gates, juice, cad, lora, confidence, grd, trust]
 - models: [HuggingFaceTB/SmolLM2-360M]
   dtype: bfloat16
   tasks: [ph3_nq]

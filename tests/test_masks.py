@@ -187,3 +187,13 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypat
     with pytest.raises(PH3Error, match="No space left"):
         Mask(format_version=1, heads=HEADS).save(tmp_path / "m.json")
     assert list(map(Path.read_text, tmp_path.iterdir())) == [TYPED]
+
+
+@pytest.mark.parametrize(
+    "path", sorted(files.SHIPPED_MASKS.glob("*/*/")), ids=lambda path: path.name
+)
+def test_a_shipped_folder_holds_its_masks_files_and_no_others(path):
+    mask = load_mask(path.with_suffix(".json"))
+    assert {each.name: each.read_bytes() for each in path.iterdir()} == {
+        name: mask.file(name) for name in mask.files
+    }

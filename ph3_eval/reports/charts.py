@@ -124,7 +124,12 @@ def _dev_curves(mask: Mask) -> Plot:
     places = [i if point.k is None else point.k for i, point in enumerate(dev)]
     if recipe.get("chosen") in names:
         used: float = names.index(str(recipe["chosen"]))
-        x = Axis("", around([*places, used]), list(zip(places, names, strict=True)))
+        label = names[-1].partition("=")[0]
+        if all(name.startswith(f"{label}=") and "," not in name for name in names[1:]):
+            names = [name.removeprefix(f"{label}=").replace(" ", "\n") for name in names]
+        else:
+            label = ""
+        x = Axis(label, around([*places, used]), list(zip(places, names, strict=True)))
     else:
         used = mask.k or 0
         x = Axis("k, % of heads pruned", around([*places, used]))
