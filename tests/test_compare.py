@@ -73,10 +73,10 @@ def test_all_makes_and_runs_every_method(command, toy_model, toy_task, tmp_path,
         f"compare {toy_model} --methods all --tasks {toy_task} --mask-task {toy_task} "
         f"--limit 2 --out {tmp_path}/out"
     )
-    assert len(list((tmp_path / "stored-masks").glob("*/*.json"))) == 12
+    assert len(list((tmp_path / "stored-masks").glob("*/*.json"))) == 14
     names = "Gates", "JuICE", "Random", "Vector", "LoRA"
     assert {table.count(f"| {name} (") for name in names} == {2}
-    assert "| GRD (" in table and "| Trust (" not in table  # it knows every dev fact
+    assert {table.count(f"| {name} (") for name in ("GRD", "Confidence", "Trust")} == {1}
     assert "Gates (made on toy) → memory" in command(f"leaderboard {tmp_path}/out --format html")
 
 

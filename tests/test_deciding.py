@@ -198,6 +198,17 @@ def test_each_is_made_tuned_and_run_from_every_interface(
     assert "no adapter or checkpoint can hold it" in command(line, fails=True)
 
 
+@pytest.mark.usefixtures("no_environment_report")
+def test_with_too_few_facts_to_learn_from_it_is_left_out(
+    command, toy_model, toy_task, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("ph3_eval.methods.trust.fitting._FOLDS", 99)
+    line = f"compare {toy_model} --tasks {toy_task} --mask-task {toy_task} --out {tmp_path}/out"
+    table = command(f"{line} --methods trust base")
+    assert "| Base " in table and "| Trust" not in table
+    assert "None of these methods" in command(f"{line} --methods trust", fails=True)
+
+
 def test_a_misuse_is_named(command, toy_model):
     with pytest.raises(PH3Error, match="whole answers"), apply_mask(tiny.model("llama"), "trust"):
         pass

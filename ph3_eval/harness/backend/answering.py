@@ -42,8 +42,9 @@ class Answering:
             raise cannot_apply(f"{self.task}, whose prompts mark no context")
         if steering.choose:
             with steering.hooked():
-                # Its hooks hold for whatever it asks, so those outputs are not the plain model's.
-                inner = replace(self, memory=None) if steering.hooks else self
+                # Under its hooks or its edits, what it asks is not the plain model's to remember.
+                is_plain = steering.keeps_weights and not steering.hooks
+                inner = self if is_plain else replace(self, memory=None)
                 outputs = steering.choose(asked, _Chooser(inner))
             if len(outputs) != len(asked) or not all(isinstance(each, str) for each in outputs):
                 raise PH3Error("A method's choose must give one string for each prompt.")
