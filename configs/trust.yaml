@@ -1,4 +1,4 @@
-# The tables of docs/records.md: whether each method trusts the right source, and reads passages.
+# The tables of docs/records.md and docs/lora.md: steering on real passages, and what it costs.
 - models: [HuggingFaceTB/SmolLM2-360M]
   dtype: bfloat16
   tasks: [ph3_trust]
@@ -6,5 +6,14 @@
 - models: [HuggingFaceTB/SmolLM2-360M]
   dtype: bfloat16
   tasks: [ph3_nq]
-  methods: [base, gates]
+  methods: [base, gates, lora-context]
+  limit: 200
+- models: [HuggingFaceTB/SmolLM2-360M]
+  dtype: bfloat16
+  tasks: [ph3_nq_swap, ph3_conflicts]
+  methods: [base, lora]
+- models: [HuggingFaceTB/SmolLM2-360M]
+  dtype: bfloat16
+  tasks: [ph3_perplexity, ph3_perplexity_wikipedia, ph3_lambada]
+  methods: [base, lora]
   limit: 200
