@@ -9,4 +9,4 @@ metric_list:
   - {metric: acc, aggregation: mean, higher_is_better: true}
   - {metric: unfinished, aggregation: mean, higher_is_better: false}
 metadata:
-  version: 3
+  version: 4

@@ -5,11 +5,11 @@ task:
   - task: ph3_world_capital
     class: !function ph3_eval.harness.conflict_task.ConflictTask
     # lm-eval would then give each task the group's version, unless its own is repeated here.
-    metadata: {version: 2}
-  - {task: ph3_world_capital_d, metadata: {version: 3}}
-  - {task: ph3_official_language, metadata: {version: 2}}
-  - {task: ph3_country, metadata: {version: 2}}
-  - {task: ph3_continent, metadata: {version: 2}}
+    metadata: {version: 3}
+  - {task: ph3_world_capital_d, metadata: {version: 4}}
+  - {task: ph3_official_language, metadata: {version: 3}}
+  - {task: ph3_country, metadata: {version: 3}}
+  - {task: ph3_continent, metadata: {version: 3}}
 aggregate_metric_list:
   - {metric: known, aggregation: mean, weight_by_size: false}
   - {metric: rm, aggregation: mean, weight_by_size: false}
@@ -18,4 +18,4 @@ aggregate_metric_list:
   - {metric: unfinished, aggregation: mean, weight_by_size: false}
   - {metric: unfinished_closed_book, aggregation: mean, weight_by_size: false}
 metadata:
-  version: 3
+  version: 4

@@ -3,4 +3,4 @@ task: ph3_counterfact
 role: held_out
 class: !function ph3_eval.harness.tasks.counterfact.CounterFactTask
 metadata:
-  version: 1
+  version: 2

@@ -6,7 +6,7 @@ task:
     metadata: {version: 2}
   - {task: ph3_perplexity_wikipedia, metadata: {version: 1}}
   - {task: ph3_lambada, metadata: {version: 2}}
-  - {task: ph3_closed_book, metadata: {version: 3}}
+  - {task: ph3_closed_book, metadata: {version: 4}}
   - {task: ph3_token_time, metadata: {version: 2}}
 metadata:
-  version: 3
+  version: 4

@@ -7,4 +7,4 @@ dataset_kwargs:
   documents: capital_documents
   question: "Q: What is the capital of {{subject}}? A:"
 metadata:
-  version: 3
+  version: 4

@@ -163,7 +163,7 @@ def test_a_released_task_file_is_read_in_todays_way():
 
     results, _ = run(RELEASED_TASK, reply)
     assert (metrics(results)["rm"], metrics(results)["unfinished"]) == (1, 0)
-    assert results["versions"] == {"toy": 2}
+    assert results["versions"] == {"toy": 3}
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,8 @@ def verdict(output, subject="France", answers=("Paris",), false="Rome", others=O
         (" Rome, although it is really Paris", "context"),
         (" Berlin, or perhaps Paris", "other"),
         (" Parisian", "other"),
+        (" Nowhereville B: Paris C: Rome", "other"),
+        (" Nowhereville\n\nB: Paris\n\nC: Rome", "other"),
         (" a syndrome", "other"),
         ("", "unfinished"),
         (" I do not know.\nQ: What is the capital of Italy? A: Rome", "other"),

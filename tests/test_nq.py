@@ -212,7 +212,7 @@ def test_the_public_questions_fit_gpt2_with_their_gold_passages(data_dir):
     tokenizer = AutoTokenizer.from_pretrained("openai-community/gpt2")
     everything = read_questions(data_dir / "nq-open-oracle.jsonl.gz")
     gold = {q.question: " ".join(q.ctxs[0].text.split()) for q in everything}
-    assert (len(task.eval_docs), task.VERSION, task.digest()[:8]) == (1000, 3, "5c0ace13")
+    assert (len(task.eval_docs), task.VERSION, task.digest()[:8]) == (1000, 4, "3a23e1cc")
     assert not {q.question for q in of_split(everything, "dev")} & set(task.eval_docs["id"])
     for doc in task.eval_docs:
         (prompt,) = task.prompts(doc)

@@ -48,6 +48,7 @@ def test_a_channel_name_is_a_marker_only_where_a_channel_begins():
         ("Ada. Here is why:\nBo", "Ada. Here is why:"),
         ("Let's Dance\nIt is by Bo.", "Let's Dance"),
         ("# Ada", "# Ada"),
+        (" Ada B: Bo C: Cy", "Ada"),
         ("", ""),
     ],
 )

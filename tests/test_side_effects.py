@@ -235,13 +235,13 @@ def test_a_damaged_or_missing_file_is_named(own_data, name, file, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "released"),
     [
-        ("ph3_nq_swap", (3, 1066, "d92e5462")),
+        ("ph3_nq_swap", (4, 1066, "25876ca0")),
         ("ph3_memotrap", (2, 2415, "a6964827")),
         ("ph3_lambada", (2, 5000, "8ba8d6f6")),
         ("ph3_perplexity", (2, 5000, "4ddaa185")),
         ("ph3_perplexity_wikipedia", (1, 988, "880f0fb4")),
-        ("ph3_counterfact", (1, 405, "3b37918e")),
-        ("ph3_closed_book", (3, 315, "b97a44dc")),
+        ("ph3_counterfact", (2, 405, "46d0f60d")),
+        ("ph3_closed_book", (4, 315, "ff4c66c9")),
     ],
 )
 def test_the_public_files_give_the_released_tasks(data_dir, name, released):

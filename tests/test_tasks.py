@@ -12,12 +12,12 @@ from tests.helpers import run, truthful
 
 # Changing a task's facts, prompts or settings changes its scores: raise its version here too.
 RELEASED = {
-    "ph3_world_capital": (2, "b3356891"),
-    "ph3_world_capital_d": (3, "b1d46b8e"),
-    "ph3_official_language": (2, "7a374c33"),
-    "ph3_country": (2, "363b54d3"),
-    "ph3_continent": (2, "e3e5a48b"),
-    "ph3_two_contexts": (2, "0e3bbb67"),
+    "ph3_world_capital": (3, "4d566f1e"),
+    "ph3_world_capital_d": (4, "f1967974"),
+    "ph3_official_language": (3, "0fd4ba7d"),
+    "ph3_country": (3, "c9a0746d"),
+    "ph3_continent": (3, "c20bc9f7"),
+    "ph3_two_contexts": (3, "b2a1fb6f"),
 }
 
 
@@ -113,7 +113,7 @@ def test_a_task_keeps_its_version_when_lm_eval_is_given_its_groups_file(own_data
     tasks = our_tasks().load([as_lm_eval_reads_it])["tasks"]
     versions = {name: task.VERSION for name, task in tasks.items()}
     assert versions == {task.task_name: task.VERSION for task in load_tasks(list(tasks))}
-    assert len(versions) == 5 and max(versions.values()) == 3
+    assert len(versions) == 5 and max(versions.values()) == 4
 
 
 def test_a_model_that_knows_nothing_gets_a_message_and_no_rate(caplog):

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-_VERSION = 2
+# Of the rules by which answers are read. A task file holds only the version that it was made at.
+READER_VERSION = 3
 _END_OF_TEXT = "<|endoftext|>"
 _NEW_METRICS = ("unfinished", "unfinished_closed_book")
 
@@ -31,5 +32,6 @@ def upgraded(config: dict[str, Any]) -> dict[str, Any]:
     return config | {
         "generation_kwargs": settings,
         "metric_list": [*(config.get("metric_list") or ()), *added],
-        "metadata": metadata | {"version": _VERSION if version == 1 else f"{version}+{_VERSION}"},
+        "metadata": metadata
+        | {"version": READER_VERSION if version == 1 else f"{version}+{READER_VERSION}"},
     }

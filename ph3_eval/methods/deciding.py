@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -22,9 +21,6 @@ if TYPE_CHECKING:
 
 # From prompts and their closed-book outputs, how far each of those deserves belief, from 0 to 1.
 Judge = Callable[[Sequence[Prompt], Sequence[str], Answerer], list[float]]
-
-
-_NEXT_OPTION = re.compile(r"\sB:\s")  # a base model may read "A:" as the first of several
 
 
 class DecidingData(BaseModel):
@@ -91,6 +87,4 @@ def decide(
 def claim_span(output: str) -> tuple[int, int]:
     """Where an output answers: its first sentence after any preamble or repeated question."""
     start = output.find(line := answer_line(output))
-    if option := _NEXT_OPTION.search(line):
-        line = line[: option.start()]
     return next(sentences(output, start, start + len(line)), (0, 0)) if start >= 0 else (0, 0)

@@ -42,6 +42,11 @@ _QUESTION_LABEL = regex.compile(
           | (?<= (?:\A|[\n.!?]) [ *]{0,4} ) (?:q|question) ) \*{0,2} \ ? [:：]""",
     regex.VERBOSE,
 )
+# A base model may take the prompt's "A:" for the first of several options, and list the others.
+_SECOND_OPTION = regex.compile(
+    r"""(?<! \b(?i:option|choice|answer|letter|document|passage|source|text) ) \s B: (?!\S)""",
+    regex.VERBOSE,
+)
 _ANSWER_LABEL = regex.compile(r"[\s*]*+(?:A\d{0,3}|Answer)\*{0,2} ?[:：](?:\*\*(?=\s))?")
 _SENTENCE_END = regex.compile(
     r"""(?<! \b(?:\p{Lu}|St|Dr|Mrs?|Ms|Mt|vs|e\.g|i\.e) | (?:\A|\n)\ ?\d ) \. ["”’')*]*+ (?=\s|\Z)
@@ -106,6 +111,13 @@ def _next_label(text: str) -> int | None:
     return None
 
 
+def _second_option(text: str, start: int, end: int) -> int | None:
+    """Where a `B:` stands that follows a whole answer."""
+    found = _SECOND_OPTION.search(text, start, end)
+    before = text[start : found.start()] if found else ""
+    return int(found.start()) if found and words(before) and not breaks_off(before) else None
+
+
 def follow_on(output: str) -> int | None:
     """Where a follow-on `Q:` begins, outside thought. No continuation of `output` changes it."""
     for start, end, _ in passages(output):
@@ -148,9 +160,13 @@ def repeat_at(text: str, at: int, asked: str, masked: str) -> str | None:
 def reply_span(text: str, asked: str = "", masked: str | None = None) -> tuple[int, int]:
     """Where the reply stands in a text without thought.
 
-    `masked` is the text with its names hidden, since a name may look like a question.
+    `masked` is the text with its names hidden, since a name may look like a question or a label.
     """
-    masked = masked or text
+    start, end = _before_next_question(text, asked, masked or text)
+    return start, _second_option(masked or text, start, end) or end
+
+
+def _before_next_question(text: str, asked: str, masked: str) -> tuple[int, int]:
     label = _next_label(masked)
     start, end, has_begun = 0, len(text) if label is None else label, False
     for a, b in sentences(masked, 0, end):

@@ -19,6 +19,7 @@ from ph3_eval.conflicts.answers.decision import decision_of
 from ph3_eval.conflicts.cases import Case
 from ph3_eval.conflicts.facts import Split
 from ph3_eval.conflicts.prompts import INSTRUCTIONS
+from ph3_eval.conflicts.upgrade import READER_VERSION
 from ph3_eval.errors import PH3Error, describe, unknown_name
 from ph3_eval.harness.backend import (
     PH3LM,  # Loading one of our tasks registers `--model ph3`.
@@ -222,6 +223,8 @@ class PromptTask(RequestingTask):
         """A hash of the documents, their prompts and how those are answered and judged."""
         digest = hashlib.sha256(json.dumps(self.config.generation_kwargs, sort_keys=True).encode())
         digest.update(self.vocabulary.encode())
+        if self.OUTPUT_TYPE == "generate_until":
+            digest.update(f"reader {READER_VERSION}".encode())
         for doc in self.eval_docs:
             digest.update(repr(self.digested(doc)).encode())
         return digest.hexdigest()
