@@ -16,7 +16,9 @@ TASKS = _DATA / "tasks"
 SHIPPED_MASKS = _DATA / "head_masks"
 EXPORTED_MASK = "ph3_mask.json"  # in an exported model's folder
 ADAPTER_CONFIG, ADAPTER_WEIGHTS = "adapter_config.json", "adapter_model.safetensors"  # PEFT's
-_NOT_FINAL = re.compile(r"\.dev|\.draft-.*")  # lm-eval's folder for ./model starts with a dot too
+TUNED = ".dev"  # among results, the folder for what tuning has found
+# lm-eval's folder for ./model starts with a dot too.
+_NOT_FINAL = re.compile(rf"\{TUNED}|\.draft-.*")
 
 
 def check_folder(folder: Path) -> None:

@@ -48,7 +48,7 @@ def test_both_ways_of_drawing_a_mask_agree(name):
 
 def test_the_page_has_every_figure_and_is_small(folder):
     text = page(folder)
-    assert text.count('class="chart"') == len(plot_results(folder)) == 14
+    assert text.count('class="chart"') == len(plot_results(folder)) == 15
     assert len(text) < 5000 * 20
     assert set(svg.MARKER_PATHS) == set(MARKERS)
     assert set(re.findall(r'href="#([^"]+)"', text)) <= set(re.findall(r'id="([^"]+)"', text))
@@ -98,14 +98,14 @@ def test_a_mask_is_drawn_once_and_its_strengths_make_a_curve(tmp_path):
     write_masked(tmp_path, mask.cut(0.3), 2, notes=["k=0.3"])
     write_masked(tmp_path, mask, 3, 0.5, ["best"], [Label("Prompt", "memory")])
     figures = plot_results(tmp_path)
-    assert list(figures)[2:] == ["m: M (best) → memory, by strength", "m: M (best) → memory"]
+    assert list(figures)[3:] == ["m: M (best) → memory, by strength", "m: M (best) → memory"]
     assert figures["m: M (best) → memory"].get_suptitle().endswith("Used in Table 1")
     (axes,) = figures["m: M (best) → memory, by strength"].axes
     curves = {line.get_label(): line.get_xydata().tolist() for line in axes.lines}
     assert curves["RM"] == [[0, 0], [0.25, 25], [1, 100]]
     assert curves["Corrected"] == [[0, 100], [0.25, 80], [1, 20]]
     assert axes.get_title() == "Table 1: t"
-    assert board(tmp_path, "html").count('class="chart"') == 4
+    assert board(tmp_path, "html").count('class="chart"') == 5
 
 
 @pytest.mark.parametrize(("head", "curves"), [(0, 1), (1, 0)])

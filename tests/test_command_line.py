@@ -1,9 +1,12 @@
 import json
+import re
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
+import yaml
 from transformers import BertConfig, T5Config
 
 from ph3_eval import Mask
@@ -133,3 +136,19 @@ def test_bad_input_is_named_before_a_model_is_loaded(
 def test_a_bad_model_argument_gets_a_message(command, random_model, argument):
     line = f"run --model ph3 --model_args pretrained={random_model},{argument} --tasks ph3_country"
     assert "check its arguments" in command(line, fails=True)
+
+
+def test_the_version_is_one_everywhere(command):
+    number = version("ph3-eval")
+    assert command("--version") == f"ph3-eval {number}\n"
+    assert yaml.safe_load((ROOT / "CITATION.cff").read_bytes())["version"] == number
+    assert (ROOT / "CHANGELOG.md").read_text().startswith(f"# Changelog\n\n## {number}\n")
+
+
+def test_a_run_that_succeeds_prints_nothing_alarming(toy_model, toy_task, tmp_path):
+    line = f"-m ph3_eval run --model ph3 --model_args pretrained={toy_model} --tasks {toy_task}"
+    done = subprocess.run(
+        [sys.executable, *line.split()], cwd=tmp_path, capture_output=True, text=True, check=True
+    )
+    assert "|rm " in done.stdout and "Generating" in done.stderr
+    assert not re.findall(r"fatal|WARNING|^ *\d+%\|", done.stderr, re.MULTILINE)

@@ -39,13 +39,36 @@ def rows(command, folder):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_intervals_equal_scipys(seed):
+def test_intervals_equal_their_published_formulas(seed):
     rng = random.Random(seed)
     first, second = ([rng.randint(0, 1) for _ in range(30)] for _ in range(2))
     wilson = stats.binomtest(sum(first), 30).proportion_ci(method="wilson")
-    paired = stats.ttest_rel(first, second).confidence_interval()
-    for ours, theirs in ((rate(first), wilson), (difference(first, second), paired)):
-        assert (ours.low, ours.high) == pytest.approx((100 * theirs.low, 100 * theirs.high))
+    ours = rate(first)
+    assert (ours.low, ours.high) == pytest.approx((100 * wilson.low, 100 * wilson.high))
+    # Bonett and Price's formula, from the counts of the two kinds of discordant pair.
+    pairs = list(zip(first, second, strict=True))
+    up, down = ((pairs.count(pair) + 1) / 32 for pair in ((1, 0), (0, 1)))
+    ends = stats.norm.interval(0.95, up - down, ((up + down - (up - down) ** 2) / 32) ** 0.5)
+    ours = difference(first, second)
+    assert (ours.low, ours.high) == pytest.approx([100 * end for end in ends])
+
+
+@pytest.mark.parametrize("count", [1, 4, 20, 100])
+@pytest.mark.parametrize("change", [-1, 0, 1 / 3, 1])
+def test_a_paired_interval_stays_open_when_all_subjects_move_alike(count, change):
+    found = difference([max(change, 0)] * count, [max(-change, 0)] * count)
+    assert found.low <= found.value <= found.high and found.value == pytest.approx(100 * change)
+    assert found.high - found.low > 100 / count**0.8 / 2
+
+
+@pytest.mark.parametrize(("count", "up", "down"), [(5, 0.2, 0), (10, 0.9, 0), (40, 0.1, 0.05)])
+def test_a_paired_interval_covers_the_truth_on_few_subjects(count, up, down):
+    rng, covered = random.Random(0), 0
+    for _ in range(400):
+        changes = rng.choices([1, -1, 0], [up, down, 1 - up - down], k=count)
+        found = difference(changes, [0] * count)
+        covered += found.low <= 100 * (up - down) <= found.high
+    assert covered >= 0.93 * 400
 
 
 def test_differences_are_paired_and_thin_cells_are_marked(command, tmp_path):
@@ -58,7 +81,11 @@ def test_differences_are_paired_and_thin_cells_are_marked(command, tmp_path):
         "",
         "False",
     )
-    assert [prompt[f"difference{end}"] for end in ("", "_low", "_high")] == ["25.0"] * 3
+    assert [prompt[f"difference{end}"] for end in ("", "_low", "_high")] == [
+        "25.0",
+        "9.775",
+        "35.679",
+    ]
     assert "† (" not in command(f"leaderboard {tmp_path}")
     write(tmp_path, "c", [1] * 19, model="small")
     assert "100.0† (83.2, 100.0)" in command(f"leaderboard {tmp_path}")

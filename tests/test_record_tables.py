@@ -46,7 +46,7 @@ def test_each_metric_rests_on_its_own_facts(tmp_path):
     assert "24 for Trust, 4 for RM, RC, RO and Misled, 20 for Corrected, 1 for Kept." in caption
     assert list(base)[2] == "Trust" and "Undistracted" not in base
     assert base["Trust"].startswith("57.5† (") and base["Corrected"] == "90.0 (69.9, 97.2)"
-    assert changes["Δ Corrected"] == "-30.0 (-52.0, -8.0)"
+    assert changes["Δ Corrected"] == "-30.0 (-49.7, -4.8)"
     (axes,) = plot_results(tmp_path)["m: RM against Corrected"].axes
     assert [bar.lines[0].get_xydata().tolist() for bar in axes.containers] == [
         [[90, 25]],
@@ -76,7 +76,8 @@ def test_the_trust_intervals_cover_the_truth(parts):
         found = mean_of(changes)
         paired += found.low <= 0.3 * (100 - 2 * truth) <= found.high
     least = 0.95 - stats.norm.ppf(0.99) * sqrt(0.95 * 0.05 / trials)
-    assert least < covered / trials and least < paired / trials < 0.995
+    assert least < covered / trials and least < paired / trials
+    assert paired < trials or min(n for n, _ in parts) < 20  # only a few facts make it that wide
 
 
 def test_other_known_facts_or_other_cases_make_another_table(tmp_path):

@@ -1,6 +1,8 @@
 """Files that release 0.2.0 (commit 218de10) wrote must open whole."""
 
+import csv
 import json
+import re
 from pathlib import Path
 
 from ph3_eval import load_mask, read_results
@@ -28,9 +30,12 @@ def test_results_give_the_leaderboard_that_they_gave(command):
     printed = command(f"leaderboard {RELEASED}/results --format csv").splitlines()
     expected = (RELEASED / "leaderboard.csv").read_text().splitlines()
     assert len(printed) == len(expected) == len(read_results(RELEASED / "results")) + 1
-    assert all(new.startswith(f"{old},") for new, old in zip(printed, expected, strict=True))
+    # Paired intervals have since been widened, so that they stay open on a few facts.
+    for new, old in zip(csv.DictReader(printed), csv.DictReader(expected), strict=True):
+        assert all(new[name] == old[name] for name in old if not name.startswith("difference_"))
 
     def rows(text):
+        text = re.sub(r"(?<=[ |][+-])([\d.†]+) \(.*?\)", r"\1", text)
         return [[cell.strip() for cell in x.split("|")][:5] for x in text.splitlines() if "(" in x]
 
     assert rows(command(f"leaderboard {RELEASED}/results")) == rows(

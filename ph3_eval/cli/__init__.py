@@ -2,10 +2,12 @@
 
 import gc
 import sys
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
-from ph3_eval.cli import ask, compare, explain, export, mask, run, task
+from ph3_eval.cli import ask, compare, explain, export, leaderboard, mask, run, task
 from ph3_eval.errors import PH3Error
 
 app = typer.Typer(
@@ -19,11 +21,28 @@ app.command(context_settings=_PASS_ON, add_help_option=False)(run.run)
 app.command()(run.path)
 app.command()(mask.mask)
 app.command(cls=compare.ListsCommand)(compare.compare)
-app.command()(compare.leaderboard)
+app.command()(leaderboard.leaderboard)
+app.command()(leaderboard.publish)
 app.command()(explain.explain)
 app.command()(export.export)
 app.command()(task.task)
 app.command(cls=compare.ListsCommand)(ask.ask)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"ph3-eval {version('ph3-eval')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, help="Print the version and stop."),
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

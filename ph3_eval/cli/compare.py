@@ -1,7 +1,7 @@
-"""`ph3-eval compare` and `ph3-eval leaderboard`."""
+"""`ph3-eval compare`."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from typer import Argument, Option
 from typer.core import TyperCommand
@@ -102,28 +102,3 @@ def compare(
     paths = compare(planned(plan), out)
     if is_main():
         print(render(paths, "markdown"), end="")
-
-
-def leaderboard(
-    folder: Annotated[Path, Argument(metavar="DIR", help="Holds lm-eval results, at any depth.")],
-    format: Annotated[
-        Literal["markdown", "csv", "html"] | None,
-        Option(help="By default what --out ends in, or markdown without --out."),
-    ] = None,
-    out: Annotated[Path | None, Option(help="Write this file instead of printing.")] = None,
-    examples: Annotated[
-        bool, Option(help="Whether the HTML page holds passages and the model's outputs.")
-    ] = True,
-    force: options.Force = False,
-) -> None:
-    """Make tables, with intervals and differences from Base, from lm-eval result files."""
-    from ph3_eval.reports.leaderboard import format_of, render
-
-    if out:
-        files.check_new(out, force=force)
-    chosen = format or format_of(out)
-    text = render(files.find_results(folder), chosen, examples)
-    if out:
-        files.write(out, text)
-    else:
-        print(text, end="")

@@ -3,8 +3,9 @@
 import argparse
 import json
 import logging
+import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from functools import reduce
 from inspect import signature
 from pathlib import Path
@@ -20,6 +21,9 @@ from ph3_eval.reading.yaml_file import check_yaml
 from ph3_eval.redaction import HIDDEN, redacted, secrets_in
 
 _SEEDS = ("random_seed", "numpy_random_seed", "torch_random_seed", "fewshot_random_seed")
+# Backends that start no workers, whose errors would have to be seen.
+_IN_ONE_PROCESS = ("ph3", "hf", "local-completions", "local-chat-completions")
+_STDERR = 2
 
 
 def run(arguments: list[str]) -> None:
@@ -81,6 +85,17 @@ def _hiding(secrets: list[str]) -> Iterator[None]:
             raise PH3Error(hidden(str(error))) from None
 
 
+@contextmanager
+def _children_silent() -> Iterator[None]:
+    """lm-eval ends by running git, which calls it fatal that a folder is no repository."""
+    earlier = os.get_inheritable(_STDERR)
+    os.set_inheritable(_STDERR, False)
+    try:
+        yield
+    finally:
+        os.set_inheritable(_STDERR, earlier)
+
+
 def _check_backend(config: EvaluatorConfig) -> None:
     from lm_eval.api.registry import get_model
 
@@ -139,9 +154,10 @@ def _evaluate(config: EvaluatorConfig, manager: Any, tasks: list[Any]) -> None:
     flags |= dict(zip(_SEEDS, config.seed or [None] * len(_SEEDS), strict=True))
     tracker = EvaluationTracker()
     try:
-        results = simple_evaluate(
-            **flags | {"tasks": tasks, "task_manager": manager, "evaluation_tracker": tracker}
-        )
+        with _children_silent() if config.model in _IN_ONE_PROCESS else nullcontext():
+            results = simple_evaluate(
+                **flags | {"tasks": tasks, "task_manager": manager, "evaluation_tracker": tracker}
+            )
     except NotImplementedError as error:
         raise PH3Error(f"--model {config.model} cannot run one of these tasks. {error}") from None
     except ModuleNotFoundError as error:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +10,14 @@ from numpy.typing import ArrayLike
 
 from ph3_eval.heads.mask import Mask
 from ph3_eval.reports.intervals import Estimate
-from ph3_eval.reports.mask_summary import doubt
+from ph3_eval.reports.mask_summary import dev_rates, doubt
+from ph3_eval.reports.metrics import METRICS
 
 # Okabe and Ito's colours, and a red-blue scale: both are safe for colour-blind readers.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 COLOUR_MAP = "RdBu_r"
 MARKERS = "osD^vPX<>"  # not as many as the colours, so that each pair is distinct
+_MOST_TICKS = 10
 
 
 class Axis(NamedTuple):
@@ -129,17 +132,16 @@ def _dev_curves(mask: Mask) -> Plot:
             names = [name.removeprefix(f"{label}=").replace(" ", "\n") for name in names]
         else:
             label = ""
-        x = Axis(label, around([*places, used]), list(zip(places, names, strict=True)))
+        ticks = list(zip(places, names, strict=True))
+        x = Axis(label, around([*places, used]), ticks[:: ceil(len(ticks) / _MOST_TICKS)])
     else:
         used = mask.k or 0
         x = Axis("k, % of heads pruned", around([*places, used]))
     y = Axis("% of answers", (-3, 103))
-    shown = {"rm": "RM", "rc": "RC", "ro": "RO"}
-    if chooses := any(point.trust is not None for point in dev):
-        shown = {"trust": "Trust", "rm": "RM", "corrected": "Corrected"}
+    chooses = any(point.trust is not None for point in dev)
     curves = [
-        Curve(heading, places, [100 * (getattr(point, rate) or 0) for point in dev])
-        for rate, heading in shown.items()
+        Curve(METRICS[rate].heading, places, [100 * (getattr(point, rate) or 0) for point in dev])
+        for rate in dev_rates(chooses)
     ]
     title = f"On {recipe.get('dev_prompts_used', '?')} dev prompts"
     if isinstance(stopped := recipe.get("dev_stopped_at"), list):

@@ -6,6 +6,7 @@ from math import ceil
 from typing import Any
 
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -22,6 +23,8 @@ from ph3_eval.reports.charts import (
     style,
 )
 
+_STAMPS = {"png": "Software", "pdf": "CreationDate", "svg": "Date"}
+
 
 def plain(text: str) -> str:
     """Text that Matplotlib will not read as mathematics."""
@@ -33,10 +36,16 @@ def panels(count: int, width: float = 5.0, height: float = 4.0) -> tuple[Figure,
     return figure, list(figure.subplots(1, count, squeeze=False)[0])
 
 
-def png(figure: Figure) -> bytes:
+def image(figure: Figure, format: str = "png", dpi: int = 150) -> bytes:
+    """The same bytes for the same figure. A PDF's fonts are TrueType, as publishers ask."""
     buffer = io.BytesIO()
-    figure.savefig(buffer, format="png", dpi=90, metadata={"Software": None})
+    with rc_context({"svg.hashsalt": "ph3", "pdf.fonttype": 42}):
+        figure.savefig(buffer, format=format, dpi=dpi, metadata={_STAMPS[format]: None})
     return buffer.getvalue()
+
+
+def png(figure: Figure) -> bytes:
+    return image(figure, dpi=90)
 
 
 def heat_map(axes: Axes, values: ArrayLike, x: str, y: str, scale: str) -> None:

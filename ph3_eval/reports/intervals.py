@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import exp, hypot, inf, log, sqrt
-from statistics import NormalDist, fmean, stdev
+from statistics import NormalDist, fmean, pstdev, stdev
 
 from scipy.special import stdtrit
 
@@ -62,9 +62,16 @@ def mean_of(parts: Sequence[Estimate]) -> Estimate:
 
 
 def difference(values: Sequence[float], base: Sequence[float]) -> Estimate:
-    """Student's interval for the mean of each subject's own difference."""
+    """The mean of each subject's own difference, with Bonett and Price's interval.
+
+    That adds one subject who gains everything and one who loses it, so that the interval stays
+    open when the real ones all move alike.
+    """
     changes = [value - other for value, other in zip(values, base, strict=True)]
-    return Estimate(*(100 * max(-1, min(each, 1)) for each in _student(changes)))
+    mean, padded = fmean(changes), [*changes, 1, -1]
+    centre, half = fmean(padded), _Z * pstdev(padded) / sqrt(len(padded))
+    ends = mean, min(centre - half, mean), max(centre + half, mean)
+    return Estimate(*(100 * max(-1, min(each, 1)) for each in ends))
 
 
 def perplexity(texts: Sequence[Text]) -> Estimate:

@@ -1,21 +1,23 @@
-"""The leaderboard as Markdown, CSV or one self-contained page."""
+"""The leaderboard as Markdown, CSV, LaTeX, one self-contained page or one figure."""
 
 import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby, product
+from itertools import product
 from pathlib import Path
 
 from tabulate import tabulate
 
 from ph3_eval.errors import PH3Error
 from ph3_eval.reports.captions import legend
-from ph3_eval.reports.cells import sections
+from ph3_eval.reports.cells import Section, sections
+from ph3_eval.reports.latex import latex
 from ph3_eval.reports.progress import progress
 from ph3_eval.reports.runs import read_runs
-from ph3_eval.reports.tables import Table, tabulate_runs
+from ph3_eval.reports.tables import Table, by_model, tabulate_runs
 
+FIGURE_FORMATS = ("pdf", "svg", "png")
 _FORMATS = {
     ".md": "markdown",
     ".markdown": "markdown",
@@ -23,7 +25,8 @@ _FORMATS = {
     ".csv": "csv",
     ".html": "html",
     ".htm": "html",
-}
+    ".tex": "latex",
+} | {f".{name}": name for name in FIGURE_FORMATS}
 COLUMNS = (
     *("table", "model", "task", "method", "towards", "conditions", "metric", "n", "few"),
     *("value", "low", "high", "difference", "difference_low", "difference_high"),
@@ -58,22 +61,39 @@ def render(paths: Sequence[Path], format: str, with_examples: bool = True) -> st
         from ph3_eval.reports.leaderboard_page import page  # Matplotlib is slow to import
 
         return page(tables, with_examples)
-    return _csv(tables) if format == "csv" else _markdown(tables)
+    return {"csv": _csv, "latex": latex, "markdown": _markdown}[format](tables)
+
+
+def render_figure(paths: Sequence[Path], format: str, words: str | None = None) -> bytes:
+    """The figure whose title is `words` or holds them, or else the first."""
+    from ph3_eval.reports.figures import draw, image
+    from ph3_eval.reports.leaderboard_charts import by_title
+
+    if not (charts := by_title(read_tables(paths))):
+        raise PH3Error("These results give no figure. That takes a task of conflicts or records.")
+    titles = [title for title in charts if (words or "").lower() in title.lower()]
+    if words and words not in charts and len(titles) != 1:
+        listed = "".join(f"\n  {title}" for title in titles or charts)
+        many = "Several figures have" if titles else "No figure has"
+        raise PH3Error(f"{many} {words!r} in the title. Give --figure one of these:{listed}")
+    return image(draw(charts[words if words in charts else titles[0]]), format)
 
 
 def _escape(text: str) -> str:
     return re.sub(r"[\\`*\[\]<>|&~$]|\b_|_\b", r"\\\g<0>", " ".join(text.split()))
 
 
-def _markdown(tables: list[Table]) -> str:
+def markdown_table(section: Section) -> str:
+    texts = [[_escape(text) for text, _ in row] for row in section.rows]
+    return tabulate(texts, list(map(_escape, section.header)), "pipe", disable_numparse=True)
+
+
+def _markdown(tables: Sequence[Table]) -> str:
     parts = []
-    for model, own in groupby(tables, lambda table: table.model):
+    for model, own in by_model(tables):
         parts.append(f"## {_escape(model)}")
-        for section in sections(list(own)):
-            header = [_escape(name) for name in section.header]
-            texts = [[_escape(text) for text, _ in row] for row in section.rows]
-            parts += [f"### {_escape(section.title)}", _escape(section.caption)]
-            parts.append(tabulate(texts, header, "pipe", disable_numparse=True))
+        for each in sections(own):
+            parts += [f"### {_escape(each.title)}", _escape(each.caption), markdown_table(each)]
     return "\n\n".join([*parts, legend(tables)]) + "\n"
 
 
@@ -97,7 +117,7 @@ def lines(tables: Sequence[Table]) -> Iterator[list[object]]:
             yield [*line, row.run.made_on]
 
 
-def _csv(tables: list[Table]) -> str:
+def _csv(tables: Sequence[Table]) -> str:
     output = io.StringIO()
     writer = csv.writer(output, lineterminator="\n")
     writer.writerow(COLUMNS)

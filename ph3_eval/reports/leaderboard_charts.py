@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from typing import NamedTuple, get_args
 
 from ph3_eval.conflicts.facts import RATES, Source
@@ -10,9 +9,10 @@ from ph3_eval.reports import mask_charts
 from ph3_eval.reports.charts import Axis, Chart, Guide, Plot, Point, around
 from ph3_eval.reports.intervals import Estimate
 from ph3_eval.reports.metrics import METRICS
+from ph3_eval.reports.overview import OVERVIEW, overview
 from ph3_eval.reports.runs import BASE
 from ph3_eval.reports.summary import Summary, summarise
-from ph3_eval.reports.tables import Table, numbers
+from ph3_eval.reports.tables import Table, by_model, numbers
 
 
 class ModelCharts(NamedTuple):
@@ -21,10 +21,6 @@ class ModelCharts(NamedTuple):
     rates: Chart | None
     strengths: list[Chart]
     masks: list[Chart]
-
-
-def by_model(tables: Sequence[Table]) -> list[tuple[str, list[Table]]]:
-    return [(name, list(own)) for name, own in groupby(tables, lambda table: table.model)]
 
 
 def model_charts(tables: Sequence[Table]) -> ModelCharts:
@@ -38,7 +34,7 @@ def model_charts(tables: Sequence[Table]) -> ModelCharts:
 
 
 def by_title(tables: Sequence[Table]) -> dict[str, Chart]:
-    found: dict[str, Chart] = {}
+    found = {OVERVIEW: chart} if (chart := overview(tables)) else {}
     seen = Counter[str]()
     for name, own in by_model(tables):
         charts = model_charts(own)

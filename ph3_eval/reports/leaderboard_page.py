@@ -8,10 +8,11 @@ from ph3_eval.reports.captions import legend
 from ph3_eval.reports.example_data import pack
 from ph3_eval.reports.examples import MOST_RUNS, read_examples
 from ph3_eval.reports.html import fill
-from ph3_eval.reports.leaderboard_charts import by_model, model_charts
+from ph3_eval.reports.leaderboard_charts import model_charts
+from ph3_eval.reports.overview import overview
 from ph3_eval.reports.progress import progress
 from ph3_eval.reports.summary import summarise
-from ph3_eval.reports.tables import Table, numbers
+from ph3_eval.reports.tables import Table, by_model, numbers
 
 
 def _model(name: str, tables: list[Table]) -> dict[str, Any]:
@@ -50,6 +51,7 @@ def page(tables: Sequence[Table], with_examples: bool = True) -> str:
             legend=legend(tables),
             markers=svg.MARKER_PATHS,
             colour_bar=svg.colour_bar(),
+            overview=(chart := overview(tables)) and svg.lay_out(chart),
             models=(_model(*each) for each in models),
             examples=examples,
             with_examples=with_examples,

@@ -4,8 +4,14 @@ from typing import Any
 
 from tabulate import tabulate
 
-from ph3_eval.conflicts.facts import RATES, goal
+from ph3_eval.conflicts.facts import goal
 from ph3_eval.heads.mask import Mask
+from ph3_eval.reports.metrics import METRICS
+
+
+def dev_rates(chooses_source: bool) -> tuple[str, ...]:
+    """Those that are shown of a mask's candidates."""
+    return ("trust", "rm", "corrected") if chooses_source else ("rm", "rc", "ro")
 
 
 def too_few(better: object, worse: object) -> str:
@@ -38,9 +44,8 @@ def _heading(recipe: dict[str, Any]) -> str:
 def summarise(mask: Mask) -> str:
     assert mask.dev and mask.recipe, "only a generated mask has a summary"
     names = [point.setting or f"{point.k:g}" for point in mask.dev]
-    shown = dict(zip(RATES.values(), ("RM", "RC", "RO", "Unfinished"), strict=True))
-    if not mask.target:
-        shown = {"trust": "Trust", "rm": "RM", "corrected": "Corrected"}
+    shown = {rate: METRICS[rate].heading for rate in dev_rates(not mask.target)}
+    shown |= {"unfinished": "Unfinished"} if mask.target else {}
     rates = ([getattr(point, rate) for rate in shown] for point in mask.dev)
     rows = [[name, *(100 * r for r in row)] for name, row in zip(names, rates, strict=True)]
     header = ["Candidate" if mask.k is None else "k (%)", *shown.values()]

@@ -15,8 +15,7 @@ from ph3_eval.reading.json_file import read_json
 from ph3_eval.redaction import is_secret, redacted
 from ph3_eval.reports import version_1
 from ph3_eval.reports.metrics import METRICS, is_of_records, shown
-
-Scores = dict[str, dict[str, Any]]  # by subject or question, then by metric
+from ph3_eval.scores import HASHES, Scores, by_key
 
 _RESULTS_NAME = re.compile(r"^results|_\d{4}-\d\d-\d\dT")
 BASE = "Base"
@@ -46,7 +45,9 @@ class Run:
     """What must be equal for two runs to be compared."""
     metrics: tuple[str, ...]
     scores: Scores
-    """Of the facts or questions that count."""
+    """Of the facts or questions that count, by their keys."""
+    hashes: dict[str, str]
+    """Those of its conditions that stand for sets of subjects."""
     asked: int
     known: int
     mask: Mask | None
@@ -132,8 +133,17 @@ def _scores(given: Scores, metrics: tuple[str, ...], is_enough: bool) -> tuple[S
     return scores, known
 
 
-def _arguments(given: str | dict[str, Any]) -> dict[str, Any]:
+def _hashes(ours: dict[str, Any], scored: Scores, known: list[str] | None) -> dict[str, str]:
+    if HASHES in ours:
+        return dict(ours[HASHES])
+    names = dict(zip(by_key(ours), ours["scores"], strict=True))
+    sets = {"subjects": scored} | ({} if known is None else {KNOWN: known})
+    return {name: short_hash(sorted(names[key] for key in keys)) for name, keys in sets.items()}
+
+
+def arguments_of(data: dict[str, Any]) -> dict[str, Any]:
     """The model's arguments, less credentials, which stock lm-eval writes into its results."""
+    given = data["config"]["model_args"] or {}
     if isinstance(given, str):  # a comma inside a value does not begin another argument
         given = dict(p.strip().partition("=")[::2] for p in re.split(r",(?=\s*\w+=)", given))
     return {key: redacted(value) for key, value in given.items() if not is_secret(key)}
@@ -148,20 +158,26 @@ def _slice(data: dict[str, Any], task: str, ours: dict[str, Any]) -> dict[str, s
     return conditions
 
 
+def _mask(data: dict[str, Any]) -> Mask | None:
+    if not (record := data["config"].get("ph3", {}).get("mask")):
+        return None
+    fields = {key: value for key, value in record.items() if key in Mask.model_fields}
+    return Mask.model_validate(fields | {"format_version": 1})
+
+
+def record_of(data: dict[str, Any], task: str) -> dict[str, Any]:
+    """What one of our tasks recorded of its run, as it would record that today."""
+    ours: dict[str, Any] = data["configs"][task]["metadata"]["ph3"]
+    return ours | ({} if "methods" in ours else version_1.upgraded(data, task, _mask(data)))
+
+
 def _runs(path: Path, data: dict[str, Any]) -> Iterator[Run]:
-    config = data["config"]
-    arguments = _arguments(config["model_args"] or {})
+    config, arguments, mask = data["config"], arguments_of(data), _mask(data)
     steering = config.get("ph3", {})
-    mask = steering.get("mask") and Mask.model_validate(
-        {key: value for key, value in steering["mask"].items() if key in Mask.model_fields}
-        | {"format_version": 1}
-    )
     for task, task_config in data["configs"].items():
-        ours = task_config.get("metadata", {}).get("ph3")
-        if ours is None or "bypass,none" in data["results"][task]:
+        if "ph3" not in task_config.get("metadata", {}) or "bypass,none" in data["results"][task]:
             continue
-        if "methods" not in ours:
-            ours = ours | version_1.upgraded(data, task, mask)
+        ours = record_of(data, task)
         metrics = shown([each["metric"] for each in task_config["metric_list"]])
         model = str(arguments.get("pretrained") or arguments.get("model") or config["model"])
         not_conditions = {*_NOT_CONDITIONS, *steering.get("arguments", version_1.ARGUMENTS)}
@@ -182,10 +198,8 @@ def _runs(path: Path, data: dict[str, Any]) -> Iterator[Run]:
         counts = Completeness(**ours.get("completeness", {}))
         if ours.get("known_by", model) != model:
             conditions["known facts of"] = str(ours["known_by"])
-        scores, known = _scores(ours["scores"], metrics, counts.is_enough)
-        conditions["subjects"] = short_hash(sorted(scores))
-        if is_of_records(metrics):
-            conditions[KNOWN] = short_hash(sorted(known))
+        scores, known = _scores(by_key(ours), metrics, counts.is_enough)
+        hashes = _hashes(ours, scores, known if is_of_records(metrics) else None)
         if note := ours.get("note"):
             conditions[NOTE] = str(note)
         labels = [Label(**label) for label in ours["methods"]]
@@ -198,9 +212,10 @@ def _runs(path: Path, data: dict[str, Any]) -> Iterator[Run]:
             labels=tuple(label for label in labels if label.system_prompt is None),
             system_prompt=system_prompt,
             role=TaskRole(**ours["task"]),
-            conditions=conditions | prompted,
+            conditions=conditions | hashes | prompted,
             metrics=metrics,
             scores=scores,
+            hashes=hashes,
             asked=len(ours["scores"]),
             known=len(known),
             mask=mask,

@@ -61,12 +61,15 @@ def _standing(table: Table) -> tuple[object, ...]:
 
 def summarise(tables: Sequence[Table]) -> list[Summary]:
     """For one model: a summary for each set of conditions that has side effects."""
+    return [summary for summary in every_summary(tables) if summary.side_effects]
+
+
+def every_summary(tables: Sequence[Table]) -> list[Summary]:
     groups: dict[tuple[tuple[str, str], ...], dict[str, Table]] = defaultdict(dict)
     for table in sorted(tables, key=_standing):
         shared = tuple((k, v) for k, v in table.conditions.items() if k not in _OF_ONE_TASK)
         groups[shared][table.task] = table
-    summaries = (_summary(dict(conditions), groups[conditions]) for conditions in sorted(groups))
-    return [summary for summary in summaries if summary.side_effects]
+    return [_summary(dict(conditions), groups[conditions]) for conditions in sorted(groups)]
 
 
 def _summary(conditions: dict[str, str], by_task: dict[str, Table]) -> Summary:

@@ -1,8 +1,9 @@
 """Runs sorted into tables, each holding only runs that can be compared."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from ph3_eval.labels import Label, TaskRole
 from ph3_eval.reports.intervals import Estimate, mean_of
@@ -73,6 +74,10 @@ def numbers(tables: Iterable[Table]) -> str:
     """How a figure or a summary names the tables that it draws on."""
     *rest, last = sorted({table.number for table in tables})
     return f"Tables {', '.join(map(str, rest))} and {last}" if rest else f"Table {last}"
+
+
+def by_model(tables: Sequence[Table]) -> list[tuple[str, list[Table]]]:
+    return [(name, list(own)) for name, own in groupby(tables, lambda table: table.model)]
 
 
 def _rank(name: str, order: tuple[str, ...]) -> int:

@@ -19,6 +19,7 @@ from tqdm.auto import tqdm
 
 from ph3_eval.distributed import gather, is_main
 from ph3_eval.errors import PH3Error
+from ph3_eval.files import TUNED
 from ph3_eval.harness.backend.models import ModelSpec
 from ph3_eval.harness.comparing import results as result_files
 from ph3_eval.harness.comparing.plan import Comparison
@@ -86,7 +87,7 @@ class _ModelRuns:
         self._model_key = digest(
             spec.name, lm.fingerprint(), self._chat_template, today, spec.system
         )
-        self._preparer = Preparer(lm, spec, self._model_key, out / ".dev")
+        self._preparer = Preparer(lm, spec, self._model_key, out / TUNED)
 
     def run(self, comparisons: Sequence[Comparison]) -> list[Path]:
         paths = []

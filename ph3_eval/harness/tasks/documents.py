@@ -1,6 +1,9 @@
 """Choosing a task's documents, and sharing them among processes."""
 
+import io
+import logging
 from collections.abc import Iterator
+from contextlib import redirect_stderr
 from typing import Any
 
 from lm_eval.api.task import ConfigurableTask
@@ -10,6 +13,12 @@ from ph3_eval.errors import PH3Error
 from ph3_eval.harness.backend.request import Request
 
 Doc = dict[str, Any]
+
+# How lm-eval's warnings begin that a task's metrics have different counts. Ours are meant to.
+_UNEVEN: set[str] = set()
+logging.getLogger("lm_eval.evaluator_utils").addFilter(
+    lambda record: not record.getMessage().startswith(tuple(_UNEVEN))
+)
 
 
 class SharedTask(ConfigurableTask):
@@ -25,7 +34,9 @@ class SharedTask(ConfigurableTask):
         self._world, self._dealt = (kwargs.get("rank", 0), kwargs.get("world_size", 1)), None
         self.chosen_samples = self.checked(kwargs.get("samples"))
         # lm-eval's request cache ignores a task's settings, and these cost nothing to make.
-        super().build_all_requests(**kwargs | {"cache_requests": False})
+        with redirect_stderr(io.StringIO()):  # nor do they need its progress bar
+            super().build_all_requests(**kwargs | {"cache_requests": False})
+        _UNEVEN.add(f"[{self.config.task}] Metrics were not scored on the same number")
 
     def checked(self, samples: list[int] | None) -> list[int] | None:
         every = range(len(self.eval_docs))

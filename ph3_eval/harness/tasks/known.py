@@ -12,6 +12,7 @@ from ph3_eval.harness.backend.request import Request
 from ph3_eval.harness.tasks.base import PromptTask
 from ph3_eval.harness.tasks.documents import Doc
 from ph3_eval.harness.tasks.known_from import EarlierRun, agreed, earlier_runs, of_model
+from ph3_eval.scores import key_of
 
 
 class KnownTask(PromptTask):
@@ -64,12 +65,12 @@ class KnownTask(PromptTask):
         if self._known_from is None:
             key, fact, _ = self.judged(doc)
             return key.recalled(fact, output) is not None
-        if doc["id"] not in self._known_from.known:
+        if (subject := key_of(doc["id"])) not in self._known_from.known:
             raise PH3Error(
                 f"known_from: {self._known_from.path} does not cover {doc['id']!r} in "
                 f"{self.config.task}. Give both runs the same --limit."
             )
-        return self._known_from.known[doc["id"]]
+        return self._known_from.known[subject]
 
     def closed_book_verdict(self, doc: Doc, output: str) -> str:
         key, fact, _ = self.judged(doc)

@@ -7,6 +7,7 @@ from typing import Any
 from ph3_eval.errors import PH3Error
 from ph3_eval.files import find_results
 from ph3_eval.reading.json_file import read_json
+from ph3_eval.scores import by_key
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class EarlierRun:
     weights: str | None
     chat: bool
     known: dict[str, bool]
+    """By each subject's key."""
 
 
 def earlier_runs(source: Path, task: str, digest: str) -> list[EarlierRun]:
@@ -39,7 +41,7 @@ def earlier_runs(source: Path, task: str, digest: str) -> list[EarlierRun]:
 
 
 def _earlier_run(path: Path, data: dict[str, Any], ours: dict[str, Any]) -> EarlierRun:
-    known = {item: bool(score["known"]) for item, score in ours["scores"].items()}
+    known = {item: bool(score["known"]) for item, score in by_key(ours).items()}
     model = ours.get("known_by") or data.get("model_name") or data["config"]["model"]
     return EarlierRun(
         path, str(model), ours.get("weights"), bool(data.get("chat_template_sha")), known

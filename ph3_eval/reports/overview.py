@@ -1,0 +1,41 @@
+"""One figure for a whole leaderboard: how far each method moves each model, both ways."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from ph3_eval.reports.charts import Axis, Chart, Guide, Plot, Point
+from ph3_eval.reports.runs import BASE
+from ph3_eval.reports.summary import Line, every_summary
+from ph3_eval.reports.tables import Table, by_model, numbers
+
+OVERVIEW = "Control both ways"
+_X, _Y = Axis("Towards context: RC (%)", (-4, 104)), Axis("Towards memory: RM (%)", (-4, 104))
+
+
+def overview(tables: Sequence[Table]) -> Chart | None:
+    """A panel for each model that has a Base, and a method with a target."""
+    plots = []
+    for model, own in by_model(tables):
+        for summary in every_summary(own):
+            if points := list(_points([line for line in summary.lines if line.rates])):
+                title = f"{model.rpartition('/')[2]},\nfrom {numbers(summary.control)}"
+                plots.append(Plot(title, _X, _Y, Guide((0, 100), (100, 0)), points))
+    return Chart("", plots, min(len(plots), 2)) if plots else None
+
+
+def _points(lines: Sequence[Line]) -> Iterator[Point]:
+    """A method's two directions make one point. A lone one has Base's rate for the other."""
+    base = next((line.rates for line in lines if line.method == BASE), None)
+    families: dict[str, list[Line]] = defaultdict(list)
+    for line in (line for line in lines if line.target in ("memory", "context")):
+        names = (part.partition(" (")[0] for part in line.method.split(" + "))
+        families[" + ".join(names)].append(line)
+    if base is None or not families:
+        return
+    yield Point(BASE, base["rc"], base["rm"])
+    for family, own in families.items():
+        is_one = len({line.target for line in own}) == len(own)
+        groups = [(family, own)] if is_one else [(f"{e.method} → {e.target}", [e]) for e in own]
+        for name, group in groups:
+            rates = {line.target: line.rates for line in group}
+            yield Point(name, rates.get("context", base)["rc"], rates.get("memory", base)["rm"])

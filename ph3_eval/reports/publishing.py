@@ -1,0 +1,82 @@
+"""Copies of results that can be shared: every score, and no text of a task or path of a machine."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import Any
+
+from ph3_eval import files
+from ph3_eval.errors import PH3Error
+from ph3_eval.reading.json_file import read_json
+from ph3_eval.redaction import redacted
+from ph3_eval.reports.progress import progress
+from ph3_eval.reports.runs import Run, arguments_of, read_runs, record_of
+from ph3_eval.scores import HASHES, by_key
+
+# Only what is named here is copied, so that nothing new in lm-eval's files can slip out.
+_OF_THE_RUN = (
+    *("date", "model_name", "chat_template_sha", "total_evaluation_time_seconds"),
+    *("lm_eval_version", "transformers_version", "torch_version", "processor"),
+)
+_BY_TASK = ("results", "versions", "n-samples", "higher_is_better")
+_OF_THE_CONFIG = ("model", "limit", "model_dtype", "model_revision", "model_sha", "device", "ph3")
+_OF_A_TASK = ("task", "metric_list", "generation_kwargs")
+_IN_THE_REPORT = {  # torch's report on the machine
+    "torch_version": re.compile(r"^PyTorch version: (.+)", re.M),
+    "processor": re.compile(r"^Model name:\s+(.+)", re.M),
+}
+
+
+def publish(folder: Path, out: Path) -> int:
+    """Copy the results under `folder` to the same places under `out`, and count them."""
+    root = folder.parent if folder.is_file() else folder
+    if out.resolve().is_relative_to(folder.resolve()):
+        raise PH3Error(f"{out} is in {folder}. Give --out a folder outside it.")
+    copies: dict[Path, str | bytes] = {}
+    with progress(files.find_results(folder), "Reading results", "file") as paths:
+        for path in paths:
+            if runs := read_runs(path):
+                public = _public(read_json(path), runs)
+                copies[out / path.relative_to(root)] = json.dumps(public, separators=(",", ":"))
+    if not (count := len(copies)):
+        raise PH3Error(f"No results of a ph3 task were found in {folder}.")
+    for path in filter(Path.exists, copies):
+        if not read_json(path).get("published"):
+            raise PH3Error(f"{path} is an original, and would be replaced. Choose another --out.")
+    for path in folder.glob(f"{files.TUNED}/*.json"):  # so that `compare` can go on from the copy
+        copies[out / path.relative_to(root)] = path.read_bytes()
+    for path, content in copies.items():
+        files.write(path, content)
+    return count
+
+
+def _only(names: Sequence[str], values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: values[name] for name in names if name in values}
+
+
+def _public(data: dict[str, Any], runs: Sequence[Run]) -> Any:
+    report, tasks = str(data.get("pretty_env_info")), [run.task for run in runs]
+    public: dict[str, Any] = {"published": True} | _only(_OF_THE_RUN, data)
+    public |= {name: m[1] for name, line in _IN_THE_REPORT.items() if (m := line.search(report))}
+    public |= {name: _only(tasks, data[name]) for name in _BY_TASK if name in data}
+    public["config"] = _only(_OF_THE_CONFIG, data["config"]) | {"model_args": arguments_of(data)}
+    public["configs"] = {}
+    for run in runs:
+        ours = record_of(data, run.task)
+        ours |= {"scores": by_key(ours), HASHES: run.hashes}
+        config = redacted(_only(_OF_A_TASK, data["configs"][run.task]))
+        public["configs"][run.task] = config | {"metadata": {"ph3": ours}}
+    return _without_paths(public)
+
+
+def _without_paths(value: Any) -> Any:
+    """With its last part in place of each absolute path."""
+    if isinstance(value, dict):
+        return {key: _without_paths(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_without_paths, value))
+    if isinstance(value, str):
+        paths = PurePosixPath(value), PureWindowsPath(value)
+        return next((path.name for path in paths if path.is_absolute()), value)
+    return value
