@@ -14,7 +14,6 @@ from ph3_eval.files import TASKS
 from ph3_eval.harness.backend.models import ModelSpec
 from ph3_eval.harness.tasks.base import PromptTask
 from ph3_eval.harness.tasks.documents import Doc
-from ph3_eval.heads.mask import load_mask
 from ph3_eval.methods.choice import Choice, Given, parse_methods
 from ph3_eval.methods.registry import METHODS, mask_makers
 from ph3_eval.methods.selection import Selector
@@ -52,11 +51,7 @@ class _OneQuestion(PromptTask):
 def _stored(selector: Selector) -> list[Choice]:
     """The plain model, and each mask that is stored for it and for this use."""
     plain, *masks = parse_methods([next(iter(METHODS)), *mask_makers()])
-    paths = ((choice, selector.stored(choice)) for choice in masks)
-    return [
-        plain,
-        *(c for c, path in paths if path and bool(load_mask(path).chat) == selector.chat),
-    ]
+    return [plain, *filter(selector.has_stored, masks)]
 
 
 def _shown(output: str, question: str) -> str:

@@ -20,7 +20,7 @@ from ph3_eval.harness.tasks.index import SearchTask, load_search_tasks, recorded
 from ph3_eval.hashing import digest
 from ph3_eval.heads import store
 from ph3_eval.heads.identity import identify
-from ph3_eval.heads.mask import Mask, check_room, load_mask
+from ph3_eval.heads.mask import Mask, check_room
 from ph3_eval.methods.base import Search
 from ph3_eval.methods.choice import parse_mask
 from ph3_eval.methods.making import make_mask
@@ -75,8 +75,7 @@ def _built_on(lm: PH3LM, request: MaskRequest, spec: ModelSpec, keeps: bool) -> 
     if request.method.builds_on is None:
         return None
     choice, selector = parse_mask(request.method.builds_on), lm.selector(spec.chat)
-    path = selector.stored(choice)
-    if all(gather(path and bool(load_mask(path).chat) == spec.chat)):
+    if all(gather(selector.has_stored(choice))):
         return selector.select(choice).mask
     task = None if request.task == request.method.task else request.task
     first = MaskRequest.parse(choice.maker, choice.target, {}, task, seed=request.seed)

@@ -47,7 +47,7 @@ class Deciding(MaskMethod):
 
     def offered(self, mask: Mask, recipe: dict[str, Any]) -> Candidates:
         """A mask at each threshold. The best is never emptied, so any other can be asked for."""
-        grid = {"threshold": Axis([tenths / 10 for tenths in range(1, 10)], (0.0, 1.0), 0.5)}
+        grid = {"threshold": Axis([steps / 20 for steps in range(1, 20)], (0.0, 1.0), 0.5)}
         return Candidates(grid, partial(_at_threshold, mask), recipe, is_forced=True)
 
     def adjusted(self, mask: Mask, options: Any) -> Mask:

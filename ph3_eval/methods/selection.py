@@ -48,6 +48,11 @@ class Selector:
         name = choice.stored_name
         return store.find(name, identify(self.model), self.transfer, self.chat) if name else None
 
+    def has_stored(self, choice: Choice) -> bool:
+        """Whether its mask is stored, and was made for this use of the chat template."""
+        path = self.stored(choice)
+        return path is not None and bool(load_mask(path).chat) == self.chat
+
     def select(self, choice: Choice, tuned_on: str | None = None) -> Selection:
         method = choice.method
         if isinstance(method, MaskMethod):

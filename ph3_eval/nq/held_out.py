@@ -3,11 +3,11 @@
 NQ-Swap writes "grey 's" where others write "grey's", so one question can fall into two splits.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ph3_eval import sources
 from ph3_eval.conflicts.records import question_split
-from ph3_eval.nq.questions import read_questions
+from ph3_eval.nq.questions import Question, read_questions
 from ph3_eval.nq.swap import PairedRow, untagged
 
 _OPENING = 60  # letters, by which a passage is known
@@ -31,8 +31,10 @@ class HeldOut:
         return _letters(question) in self._questions or not self._openings.isdisjoint(parts)
 
 
-def oracle_pairs() -> list[tuple[str, str]]:
-    return [(q.question, q.ctxs[0].text) for q in read_questions(sources.NQ_ORACLE.fetch())]
+def oracle_pairs(read: Sequence[Question] = ()) -> list[tuple[str, str]]:
+    """From the file's questions, which are read now unless they have been."""
+    questions = read or read_questions(sources.NQ_ORACLE.fetch())
+    return [(each.question, each.ctxs[0].text) for each in questions]
 
 
 def swap_pairs() -> list[tuple[str, str]]:

@@ -36,7 +36,7 @@ def tune(
 
     A grid of several axes is first searched on a quarter of dev, for a few finalists.
     """
-    bar = tqdm(desc="Choosing on dev", unit="setting", disable=not is_main())
+    bar = tqdm(desc="Choosing on dev", unit=" settings", delay=1, disable=not is_main())
     axes, trials = list(grid.values()), {}
 
     @cache

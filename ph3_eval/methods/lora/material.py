@@ -13,7 +13,7 @@ from ph3_eval.conflicts.records import Passage, Record, question_split
 from ph3_eval.conflicts.text import words
 from ph3_eval.decoding.likelihood import Continued
 from ph3_eval.nq.held_out import HeldOut, oracle_pairs, swap_pairs
-from ph3_eval.nq.questions import read_questions
+from ph3_eval.nq.questions import Question, read_questions
 from ph3_eval.nq.retrieval import retrieve
 from ph3_eval.ordering import in_turn
 from ph3_eval.search.pairs import Encode
@@ -24,24 +24,39 @@ _SHORTEST = 16
 _NEIGHBOUR_WORDS = 40
 
 
-def real_passages(reworded: bool = True) -> list[TrainingFact]:
-    """The locate questions of Natural Questions with their gold passages, in several prompts."""
-    held_out = HeldOut([*oracle_pairs(), *swap_pairs()])
-    locate = [
+def _locate_questions() -> list[Question]:
+    """Those that no task tests, and that have an answer of at least one word."""
+    questions = read_questions(sources.NQ_ORACLE.fetch())
+    held_out = HeldOut([*oracle_pairs(questions), *swap_pairs()])
+    return [
         each
-        for each in read_questions(sources.NQ_ORACLE.fetch())
+        for each in questions
         if question_split(each.question) == "locate"
+        and any(map(words, each.answers))
         and not held_out.holds(each.question, each.ctxs[0].text)
     ]
-    records, neighbours = [], {}
-    for each, found in zip(locate, retrieve(locate, locate) if locate else (), strict=True):
-        if names := tuple(filter(words, each.answers)):
-            passage = Passage(f"{each.ctxs[0].title}: {each.ctxs[0].text}", "true")
-            records.append(record := Record(Fact(each.question, (names,)), (passage,)))
-            others = (f"{p.title}: {p.text}" for p in found.ctxs if not p.has_answer)
-            starts = (" ".join(text.split()[:_NEIGHBOUR_WORDS]) for text in others)
-            neighbours[each.question] = [text for text in starts if not record.key.mentions(text)]
-    forms = [PassagePrompts(), *map(PassagePrompts, passage_prompts() if reworded else ())]
+
+
+def _record(each: Question) -> Record:
+    passage = Passage(f"{each.ctxs[0].title}: {each.ctxs[0].text}", "true")
+    return Record(Fact(each.question, (tuple(filter(words, each.answers)),)), (passage,))
+
+
+def real_questions() -> list[TrainingFact]:
+    """The locate questions of Natural Questions, with their gold passages."""
+    records = list(map(_record, _locate_questions()))
+    return list(own_records(RecordSet(records, PassagePrompts(), split=True)))
+
+
+def real_passages() -> list[TrainingFact]:
+    """The same in several prompts, and among the passages that a retriever finds."""
+    locate = _locate_questions()
+    records, neighbours = list(map(_record, locate)), {}
+    for record, found in zip(records, retrieve(locate, locate) if locate else (), strict=True):
+        others = (f"{p.title}: {p.text}" for p in found.ctxs if not p.has_answer)
+        starts = (" ".join(text.split()[:_NEIGHBOUR_WORDS]) for text in others)
+        neighbours[record.fact.subject] = [text for text in starts if not record.key.mentions(text)]
+    forms = [PassagePrompts(), *map(PassagePrompts, passage_prompts())]
     facts = (own_records(RecordSet(records, form, split=True)) for form in forms)
     worded = (each[i] for each, i in zip(zip(*facts, strict=True), cycle(range(len(forms)))))
     return [replace(each, neighbours=neighbours[each.fact.subject]) for each in worded]

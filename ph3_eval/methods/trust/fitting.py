@@ -13,7 +13,7 @@ from ph3_eval.errors import NothingKnownError
 from ph3_eval.heads.layout import find_layout
 from ph3_eval.methods.base import Search
 from ph3_eval.methods.deciding import closed_book
-from ph3_eval.methods.lora.material import real_passages
+from ph3_eval.methods.lora.material import real_questions
 from ph3_eval.methods.trust.probe import SIGNS, Features, Probe, features
 from ph3_eval.search.practice import TrainingFact, own_facts
 
@@ -54,7 +54,7 @@ def _questions(search: Search) -> list[tuple[str, TrainingFact]]:
     """Each once, with its task."""
     items = [(s.task, item) for s in search.studies for item in own_facts(s.relation)]
     if any(study.task == _NQ_TASK for study in search.studies):
-        items += ((_NQ_TASK, item) for item in real_passages(reworded=False))
+        items += ((_NQ_TASK, item) for item in real_questions())
     return list({plain_question(item.question): (task, item) for task, item in items}.values())
 
 
