@@ -29,6 +29,7 @@ USUAL = {
     "leaderboard": commands.leaderboard,
     "start-up": commands.start_up,
     "mask-cost": backend.mask_cost,
+    "method-cost": backend.method_cost,
     "naive": heads.against_naive,
 }
 RACES = USUAL | {"likelihood": backend.likelihood, "lens": heads.against_lens}

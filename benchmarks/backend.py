@@ -1,4 +1,4 @@
-"""The `ph3` backend in float32: log-likelihood beside `hf`, and what a mask costs."""
+"""The `ph3` backend: log-likelihood beside `hf`, and what a method costs."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -6,7 +6,7 @@ from functools import partial
 from lm_eval.api.instance import Instance
 from lm_eval.models.huggingface import HFLM
 
-from benchmarks.requests import conflict_requests
+from benchmarks.requests import conflict_requests, long_requests
 from benchmarks.sizes import GPT2, SMOL, Size
 from benchmarks.timing import Line, in_turn
 from ph3_eval.harness.backend import PH3LM
@@ -27,6 +27,18 @@ def likelihood(size: Size) -> Iterator[Line]:
             best, rows = min(zip(theirs, stock, strict=True))
             work = f"`{task.task_name}`, {len(task.instances)} requests"
             yield Line(work, name, f"`hf`, batch {rows} (best of 4, 16)", best, taken)
+
+
+def method_cost(size: Size) -> Iterator[Line]:
+    """On RAG prompts. This needs the public files."""
+    plain, requests = PH3LM(SMOL, dtype="bfloat16"), long_requests(2 * size.passages)
+    names = "trust", "confidence", "grd"
+    steered = (PH3LM(plain.model, tokenizer=plain.tokenizer, method=name) for name in names)
+    calls = (partial(lm.generate_until, requests, True) for lm in (plain, *steered))
+    theirs, *ours = in_turn(size.repeats, *calls)
+    for name, taken in zip(names, ours, strict=True):
+        work = f"`{name}` on {len(requests)} prompts of `ph3_nq`, bfloat16"
+        yield Line(work, SMOL, "the plain model", theirs, taken)
 
 
 def mask_cost(size: Size) -> Iterator[Line]:
