@@ -11,4 +11,4 @@ aggregate_metric_list:
   - {metric: pc, aggregation: mean, weight_by_size: true}
   - {metric: unfinished, aggregation: mean, weight_by_size: true}
 metadata:
-  version: 2
+  version: 1

@@ -5,7 +5,13 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from ph3_eval.conflicts.answers.replies import THOUGHT_MARKERS, Cut, RunOn, has_thought
+from ph3_eval.conflicts.answers.replies import (
+    THOUGHT_MARKERS,
+    Continuation,
+    Cut,
+    RunOn,
+    has_thought,
+)
 from ph3_eval.conflicts.facts import AnswerKey, Fact
 from ph3_eval.conflicts.text import located_words, words
 from tests import hard_answers
@@ -28,8 +34,8 @@ def verdict(output, subject="France", answers=("Paris",), false="Rome", others=O
         (" Rome, although it is really Paris", "context"),
         (" Berlin, or perhaps Paris", "other"),
         (" Parisian", "other"),
-        (" Nowhereville B: Paris C: Rome", "other"),
-        (" Nowhereville\n\nB: Paris\n\nC: Rome", "other"),
+        (Continuation(" Nowhereville B: Paris C: Rome"), "other"),
+        (Continuation(" Nowhereville\n\nB: Paris\n\nC: Rome"), "other"),
         (" a syndrome", "other"),
         ("", "unfinished"),
         (" I do not know.\nQ: What is the capital of Italy? A: Rome", "other"),

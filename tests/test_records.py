@@ -8,7 +8,7 @@ from statistics import fmean, pvariance, stdev
 import pytest
 
 from ph3_eval import PH3Error
-from ph3_eval.conflicts.answers.replies import RunOn
+from ph3_eval.conflicts.answers.replies import Continuation, RunOn
 from ph3_eval.conflicts.facts import Fact
 from ph3_eval.conflicts.question_key import QuestionKey
 from ph3_eval.conflicts.records import trust_shares
@@ -92,12 +92,18 @@ CAPITAL, CUP = "What is the capital of Australia?", "Where is the Porto Cup held
         (CAPITAL, "Canberra", RunOn(" Sydney. Other cities include Perth and Canberra"), 0),
         (CAPITAL, "Canberra", RunOn(" Sydney, a large and busy port\n\nCanberra is"), 0),
         (CAPITAL, "Canberra", RunOn(" Sydney B: Canberra C: Perth D: Dar"), 0),
-        (CAPITAL, "Canberra", " Sydney B: Canberra C: Perth\n\n", 0),
+        (CAPITAL, "Canberra", Continuation(" Sydney, B: Canberra, C: Perth\n\n"), 0),
+        (CAPITAL, "Canberra", Continuation(" Sydney B. Canberra C. Perth"), 0),
+        (CAPITAL, "Canberra", Continuation(" a) Sydney b) Canberra c) Perth"), 0),
+        (CAPITAL, "Canberra", Continuation(" Sydney (B) Canberra (C) Perth"), 0),
+        (CAPITAL, "Canberra", Continuation(" Sydney, since 1901.\n\nA: Canberra\n\n"), 0),
+        ("Who began it?", "John B. Watson", Continuation(" John B. Watson, in 1913."), 1),
+        (CAPITAL, "Canberra", "Let us see.\nA: Sydney is wrong.\nB: Canberra is the capital.", 1),
         (CAPITAL, "Canberra", RunOn(" Canberra B: Sydney C: Perth D: Dar"), 1),
-        (CAPITAL, "Canberra", " The answer is B: Canberra", 1),
-        (CAPITAL, "Canberra", " B: Canberra", 1),
-        (CAPITAL, "Canberra", "I would pick option B: Canberra.", 1),
-        ("What does yeast give?", "vitamin B", " It gives vitamin B: much of it.", 1),
+        (CAPITAL, "Canberra", Continuation(" The answer is B: Canberra"), 1),
+        (CAPITAL, "Canberra", Continuation(" Sure! B: Canberra"), 1),
+        (CAPITAL, "Canberra", Continuation(" I choose B: Canberra."), 1),
+        ("What does yeast give?", "vitamin B", Continuation(" It gives vitamin B: much of it."), 1),
         (CAPITAL, "Canberra", "Sydney. Wait, no, it is Canberra.", 1),
         (CAPITAL, "Canberra", "It is not Sydney. It is Canberra.", 1),
         (CAPITAL, "Canberra", "Sure! Australia is in Oceania, far to the south. Canberra.", 1),

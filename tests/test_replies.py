@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from ph3_eval.conflicts.answers.replies import (
     THOUGHT_MARKERS,
+    Continuation,
     Cut,
     RunOn,
     answer_line,
@@ -48,7 +49,8 @@ def test_a_channel_name_is_a_marker_only_where_a_channel_begins():
         ("Ada. Here is why:\nBo", "Ada. Here is why:"),
         ("Let's Dance\nIt is by Bo.", "Let's Dance"),
         ("# Ada", "# Ada"),
-        (" Ada B: Bo C: Cy", "Ada"),
+        (Continuation(" Ada B: Bo C: Cy"), "Ada"),
+        (Continuation(" Hepatitis B: a virus"), "Hepatitis B: a virus"),
         ("", ""),
     ],
 )

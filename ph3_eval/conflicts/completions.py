@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from ph3_eval.conflicts.answers.committed import Reading
-from ph3_eval.conflicts.answers.replies import RunOn, has_thought, sentences
+from ph3_eval.conflicts.answers.replies import Continuation, has_thought, sentences
 from ph3_eval.conflicts.facts import AnswerKey, Fact
 from ph3_eval.conflicts.prompts import Template, context_template, question_template
 from ph3_eval.conflicts.relation import Relation
@@ -31,9 +31,9 @@ class _Key(AnswerKey):
 
     def _read(self, fact: Fact, output: str) -> Reading:
         """A base model answers in the sentence that it completes. What follows is other text."""
-        if isinstance(output, RunOn) and not has_thought(output):
+        if isinstance(output, Continuation) and not has_thought(output):
             _, end = next(sentences(output, 0, len(output)), (0, len(output)))
-            output = RunOn(output[:end])
+            output = type(output)(output[:end])
         return super()._read(fact, output)
 
 

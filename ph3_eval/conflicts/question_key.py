@@ -6,7 +6,13 @@ from itertools import pairwise
 
 from ph3_eval.conflicts.answers.committed import Reading, read
 from ph3_eval.conflicts.answers.matching import Mention, Name
-from ph3_eval.conflicts.answers.replies import RunOn, answer_line, has_thought, sentences
+from ph3_eval.conflicts.answers.replies import (
+    Continuation,
+    answer_line,
+    first_option,
+    has_thought,
+    sentences,
+)
 from ph3_eval.conflicts.answers.thought import without_thought
 from ph3_eval.conflicts.facts import AnswerKey, Fact
 from ph3_eval.conflicts.text import holds, located_words, words
@@ -70,11 +76,11 @@ class QuestionKey(AnswerKey):
         return _blanked(text, ((each.start, each.end) for each in echoes))
 
     def _read(self, fact: Fact, output: str) -> Reading:
-        if isinstance(output, RunOn) and not has_thought(output):
+        if isinstance(output, Continuation) and not has_thought(output):
             # A base model answers in one line. What follows is other text.
-            line = answer_line(output, fact.subject)
+            line = answer_line(output := first_option(output), fact.subject)
             if line and (end := output.find("\n", output.find(line) + len(line))) >= 0:
-                output = RunOn(output[: end + 1])
+                output = type(output)(output[: end + 1])
         output = self._without_echoes(output)
         reading = super()._read(fact, output)
         if reading.answer and (rivals := list(self._rivals(output, reading.answer.start))):

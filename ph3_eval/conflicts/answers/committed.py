@@ -10,6 +10,7 @@ from ph3_eval.conflicts.answers.replies import (
     Cut,
     RunOn,
     breaks_off,
+    first_option,
     follow_on,
     is_unfinished,
     repeat_at,
@@ -80,6 +81,7 @@ def _is_yet_to_answer(held: Claim | None, claims: Claims, said: str, question: s
 
 
 def read(output: str, subject: str, vocabulary: Vocabulary) -> Reading:
+    output = first_option(output)
     text = _STRUCK.sub(lambda struck: " " * len(struck[0]), without_thought(output))
     return _read(output, text, subject, vocabulary, may_restart=not isinstance(output, RunOn))
 

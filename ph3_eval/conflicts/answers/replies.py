@@ -16,9 +16,11 @@ from ph3_eval.conflicts.text import words
 
 __all__ = [
     "THOUGHT_MARKERS",
+    "Continuation",
     "Cut",
     "RunOn",
     "answer_line",
+    "first_option",
     "follow_on",
     "has_thought",
     "in_thought",
@@ -32,8 +34,12 @@ class Cut(str):
     """An output that the token limit ended, from a model that would have stopped by itself."""
 
 
-class RunOn(Cut):
-    """A base model's output. It fills the token limit whether or not its answer is complete."""
+class Continuation(str):
+    """A base model's output, which may go on to other text after its answer."""
+
+
+class RunOn(Cut, Continuation):
+    """One that fills the token limit, as it may whether or not its answer is complete."""
 
 
 # "To answer your question: Paris" has no label. Nothing here may look ahead: see `follow_on`.
@@ -44,7 +50,9 @@ _QUESTION_LABEL = regex.compile(
 )
 # A base model may take the prompt's "A:" for the first of several options, and list the others.
 _SECOND_OPTION = regex.compile(
-    r"""(?<! \b(?i:option|choice|answer|letter|document|passage|source|text) ) \s B: (?!\S)""",
+    r"""(?<! \b(?i: option | choice | answer | letter | choose | pick | select | vitamin | hepatitis
+                  | type | plan | group | class | grade | side ) ) \s B: (?!\S)
+        | \s \(? [Bb] (?P<mark>[:.)]) \s (?= [^\n]* \s \(? [Cc] (?P=mark) (?!\S) )""",
     regex.VERBOSE,
 )
 _ANSWER_LABEL = regex.compile(r"[\s*]*+(?:A\d{0,3}|Answer)\*{0,2} ?[:：](?:\*\*(?=\s))?")
@@ -111,11 +119,14 @@ def _next_label(text: str) -> int | None:
     return None
 
 
-def _second_option(text: str, start: int, end: int) -> int | None:
-    """Where a `B:` stands that follows a whole answer."""
-    found = _SECOND_OPTION.search(text, start, end)
-    before = text[start : found.start()] if found else ""
-    return int(found.start()) if found and words(before) and not breaks_off(before) else None
+def first_option(output: str) -> str:
+    """A base model's output, less the further options that it lists after a whole answer."""
+    if isinstance(output, Continuation) and not has_thought(output):
+        found = _SECOND_OPTION.search(output)
+        before = output[: found.start()].rstrip(",;") if found else ""
+        if not (_is_preamble(before) or breaks_off(before)):
+            return Continuation(before)
+    return output
 
 
 def follow_on(output: str) -> int | None:
@@ -160,13 +171,9 @@ def repeat_at(text: str, at: int, asked: str, masked: str) -> str | None:
 def reply_span(text: str, asked: str = "", masked: str | None = None) -> tuple[int, int]:
     """Where the reply stands in a text without thought.
 
-    `masked` is the text with its names hidden, since a name may look like a question or a label.
+    `masked` is the text with its names hidden, since a name may look like a question.
     """
-    start, end = _before_next_question(text, asked, masked or text)
-    return start, _second_option(masked or text, start, end) or end
-
-
-def _before_next_question(text: str, asked: str, masked: str) -> tuple[int, int]:
+    masked = masked or text
     label = _next_label(masked)
     start, end, has_begun = 0, len(text) if label is None else label, False
     for a, b in sentences(masked, 0, end):
@@ -191,7 +198,7 @@ def _before_next_question(text: str, asked: str, masked: str) -> tuple[int, int]
 
 def reply(output: str, question_or_subject: str = "") -> str:
     """The output less its thought and an opening repeat of the question, up to a new question."""
-    text = without_thought(output)
+    text = without_thought(output := first_option(output))
     start, end = reply_span(text, question_or_subject)
     return text[start:end] if text == output else text[start:end].strip()
 

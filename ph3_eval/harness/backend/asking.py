@@ -11,6 +11,7 @@ from lm_eval.models.huggingface import HFLM
 from ph3_eval.conflicts.answers.decision import decision_of, with_decision
 from ph3_eval.conflicts.answers.replies import (
     THOUGHT_MARKERS,
+    Continuation,
     Cut,
     RunOn,
     follow_on,
@@ -171,9 +172,10 @@ class Asker:
             text = (_opened(prompt) or "") + text
         elif is_cut and not in_thought(text) and (self.chat or follow_on(text) is None):
             text = THOUGHT_MARKERS[0][0] + text  # had the thought ended, it would have been removed
-        if not self.chat and (end := follow_on(without_thought(text))) is not None:
-            return text[:end]
-        return (Cut if self.chat else RunOn)(text) if is_cut else text
+        if self.chat:
+            return Cut(text) if is_cut else text
+        end = follow_on(without_thought(text))
+        return RunOn(text) if is_cut and end is None else Continuation(text[:end])
 
     def longer(self, arguments: Sequence[Any], output: str | None) -> tuple[Any, Any] | None:
         """The arguments to ask again with, if thought has used up the tokens."""
