@@ -36,9 +36,10 @@ def test_copies_give_the_same_tables_and_hold_no_subject_or_path(
 ):
     own, shared = (command(f"leaderboard {tmp_path}/{name}") for name in ("results", "shared"))
     assert own.partition("\n")[2] == shared.partition("\n")[2] and "CAD" in shared
-    assert shared.startswith(f"## {Path(steerable_model).name}\n")
+    assert re.match(rf"## {Path(steerable_model).name}-\w{{6}}\n", shared)
     paths = [path for path in (tmp_path / "shared").rglob("*") if path.is_file()]
     text = "".join(path.read_text() for path in paths)
+    text += "".join(str(path.relative_to(tmp_path)).replace("__", "/") for path in paths)
     assert all(path.suffix == ".json" for path in paths) and '"processor":"Fast CPU"' in text
     assert not [word for word in (*TRUTH, "Secret", str(tmp_path.parent)) if word in text]
 
@@ -102,7 +103,7 @@ def test_latex_has_the_tables_and_text_stays_text(command, steered, tmp_path):
     command(f"leaderboard {steered} --out {tmp_path}/tables.tex")
     text = (tmp_path / "tables.tex").read_text()
     assert text == command(f"leaderboard {steered} --format latex") and text.isascii()
-    assert r"Base &  & 25.0$^\dagger$ (4.6, 69.9)" in text and "$-$25.0" in text
+    assert r"Base &  & \phinterval{25.0$^\dagger$}{4.6, 69.9)}" in text and "$-$25.0" in text
     assert r"{[}{*}] 100\% \textbackslash{}input\{x\} \$a\_b\$ \& \textless{}c" in text
     rows = [line for line in text.splitlines() if line.endswith(r"\\")]
     assert len(rows) == 5 and len({len(re.findall(r"(?<!\\)&", row)) for row in rows}) == 1
@@ -138,3 +139,10 @@ def test_the_overview_joins_a_methods_two_directions(steered):
     (plot,) = overview(read_tables(sorted(steered.rglob("*.json")))).panels
     points = {point.label: (point.x.value, point.y.value) for point in plot.points}
     assert points == {"Base": (75, 25), "Gates": (100, 100), NASTY: (75, 50)}
+
+
+def test_a_wide_table_is_split_for_latex_and_keeps_every_column(tmp_path):
+    facts = records(rm=[0, 1], corrected=[1], kept=[1])
+    write_run(tmp_path, facts, [Label("Gates", "memory", made_on="t")])
+    headers = re.findall(r"Method & Towards & (.*) \\\\", board(tmp_path, "latex"))
+    assert headers == ["Trust & RM & RC & RO & Corrected", "Kept & Misled & Unfinished & Made on"]

@@ -41,7 +41,7 @@ def test_each_metric_rests_on_its_own_facts(tmp_path):
         ["kept", "1", "True", "100.0", "0.0"],
         ["misled", "4", "True", "25.0", "-50.0"],
     ]
-    (_, caption, (base, _)), (_, _, (_, changes)) = markdown_tables(tmp_path)
+    (_, caption, (base, _)), (_, _, (changes,)) = markdown_tables(tmp_path)
     assert caption.startswith("25 questions, of which the model knows 5;")
     assert "24 for Trust, 4 for RM, RC, RO and Misled, 20 for Corrected, 1 for Kept." in caption
     assert list(base)[2] == "Trust" and "Undistracted" not in base

@@ -85,8 +85,9 @@ def of_table(table: Table) -> list[Section]:
     apart = _section(
         f"{table.task}, differences from Base", "Of the runs in the table above.", names + changes
     )
-    has_any = any(row.differences for row in rows)
-    return [_section(table.task, caption, names + rates + more), *[apart] * has_any]
+    kept = [cells for row, cells in zip(rows, apart.rows, strict=True) if row.differences]
+    first = _section(table.task, caption, names + rates + more)
+    return [first, apart._replace(rows=kept)] if kept else [first]
 
 
 def of_summary(summary: Summary) -> Section:

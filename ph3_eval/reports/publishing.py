@@ -12,14 +12,15 @@ from ph3_eval.reading.json_file import read_json
 from ph3_eval.redaction import redacted
 from ph3_eval.reports.progress import progress
 from ph3_eval.reports.runs import Run, arguments_of, read_runs, record_of
-from ph3_eval.scores import HASHES, by_key
+from ph3_eval.scores import HASHES, by_key, key_of
 
 # Only what is named here is copied, so that nothing new in lm-eval's files can slip out.
 _OF_THE_RUN = (
     *("date", "model_name", "chat_template_sha", "total_evaluation_time_seconds"),
+    *("results", "groups", "group_subtasks"),
     *("lm_eval_version", "transformers_version", "torch_version", "processor"),
 )
-_BY_TASK = ("results", "versions", "n-samples", "higher_is_better")
+_BY_TASK = ("versions", "n-samples", "higher_is_better")
 _OF_THE_CONFIG = ("model", "limit", "model_dtype", "model_revision", "model_sha", "device", "ph3")
 _OF_A_TASK = ("task", "metric_list", "generation_kwargs")
 _IN_THE_REPORT = {  # torch's report on the machine
@@ -37,8 +38,9 @@ def publish(folder: Path, out: Path) -> int:
     with progress(files.find_results(folder), "Reading results", "file") as paths:
         for path in paths:
             if runs := read_runs(path):
-                public = _public(read_json(path), runs)
-                copies[out / path.relative_to(root)] = json.dumps(public, separators=(",", ":"))
+                data = read_json(path)
+                public = json.dumps(_public(data, runs), separators=(",", ":"))
+                copies[out / _place(path.relative_to(root), data)] = public
     if not (count := len(copies)):
         raise PH3Error(f"No results of a ph3 task were found in {folder}.")
     for path in filter(Path.exists, copies):
@@ -49,6 +51,14 @@ def publish(folder: Path, out: Path) -> int:
     for path, content in copies.items():
         files.write(path, content)
     return count
+
+
+def _place(path: Path, data: dict[str, Any]) -> Path:
+    """lm-eval names a folder after the model, which may be a path."""
+    name, folder = data.get("model_name"), data.get("model_name_sanitized")
+    if (public := _without_paths(name)) == name:
+        return path
+    return Path(*(public if part == folder else part for part in path.parts))
 
 
 def _only(names: Sequence[str], values: Mapping[str, Any]) -> dict[str, Any]:
@@ -71,12 +81,12 @@ def _public(data: dict[str, Any], runs: Sequence[Run]) -> Any:
 
 
 def _without_paths(value: Any) -> Any:
-    """With its last part in place of each absolute path."""
+    """With its last part and a hash in place of each absolute path, so that two stay apart."""
     if isinstance(value, dict):
         return {key: _without_paths(each) for key, each in value.items()}
     if isinstance(value, list):
         return list(map(_without_paths, value))
     if isinstance(value, str):
         paths = PurePosixPath(value), PureWindowsPath(value)
-        return next((path.name for path in paths if path.is_absolute()), value)
+        return next((f"{p.name}-{key_of(value)[:6]}" for p in paths if p.is_absolute()), value)
     return value
