@@ -29,10 +29,13 @@ USUAL = {
     "leaderboard": commands.leaderboard,
     "start-up": commands.start_up,
     "mask-cost": backend.mask_cost,
-    "method-cost": backend.method_cost,
     "naive": heads.against_naive,
 }
-RACES = USUAL | {"likelihood": backend.likelihood, "lens": heads.against_lens}
+RACES = USUAL | {
+    "method-cost": backend.method_cost,
+    "likelihood": backend.likelihood,
+    "lens": heads.against_lens,
+}
 NOTES = {"growth": growth.growth, "facts": growth.own_facts}
 _OPENVINO_MODELS = {"conflicts": SMOL, "long": SMOL, "larger": LARGE}
 _PARTS = (
