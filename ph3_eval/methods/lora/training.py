@@ -36,7 +36,7 @@ PENALTY = 0.1  # at first, the loss that a divergence of one whole budget counts
 Gradient = Callable[[Tensor, Sequence[tuple[Continued, Loss]]], tuple[list[float], Tensor]]
 
 
-class _Lessons:
+class _Batches:
     """The examples of each step."""
 
     def __init__(self, search: Search) -> None:
@@ -62,17 +62,17 @@ def learn_adapter(search: Search) -> Candidates:
     model, options = search.model, search.options
     layout, count = find_layout(model), min(TEXTS * options.steps, MOST_TEXTS) + HELD_OUT
     texts = ordinary_texts(search.studies[0].encode, count, search.seed)
-    lessons, held = _Lessons(search), min(HELD_OUT, len(texts) // 2)
+    batches, held = _Batches(search), min(HELD_OUT, len(texts) // 2)
     budget = KLBudget(model, layout, texts[held:], texts[:held], plain_predictions(model, texts))
     factors = Factors(model, layout, budget.training[:6], options.rank)
     gradient = partial(mean_gradient, model, factors.applied)
-    values = _train(gradient, factors, lessons, budget, options, search.seed)
+    values = _train(gradient, factors, batches, budget, options, search.seed)
 
     # Each of the two factors takes the square root of a change in strength.
     strength = budget.strength_within(options.max_kl, lambda s: factors.applied(values * s**0.5))
     files = adapter_files(model, factors.updates((values * strength**0.5).half()))
     mask = Mask(format_version=2, heads=[], data={"rank": options.rank}).with_files(files)
-    recipe = {"locate_facts": lessons.sampler.size}
+    recipe = {"locate_facts": batches.sampler.size}
     grid = {"step": Axis([options.steps])}
     return Candidates(grid, lambda step: mask, recipe, is_forced=options.true_only)
 
@@ -80,7 +80,7 @@ def learn_adapter(search: Search) -> Candidates:
 def _train(
     gradient: Gradient,
     factors: Factors,
-    lessons: _Lessons,
+    batches: _Batches,
     budget: KLBudget,
     options: Any,
     seed: int,
@@ -92,7 +92,7 @@ def _train(
 
     for step in trange(options.steps, desc="Training", unit="step", disable=not is_main()):
         batch = [next(texts) for _ in range(TEXTS)]
-        control = lessons.gradient(gradient, steps * units)
+        control = batches.gradient(gradient, steps * units)
         found, damage = gradient(steps * units, [(t, partial(budget.divergence, t)) for t in batch])
         # The penalty answers an excess at once, and drifts until the divergence is at its budget.
         spent += (max(0.0, fmean(found)) / options.max_kl - spent) / 4
