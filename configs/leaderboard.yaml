@@ -8,5 +8,6 @@
 - {<<: *smol, tasks: [ph3_nq_swap, ph3_conflicts], methods: [base, gates, lora]}
 - <<: *smol
   tasks: [ph3_perplexity, ph3_perplexity_wikipedia, ph3_lambada]
-  methods: [base, lora]
+  methods: [base, gates, lora]
   limit: 200
+- {<<: *smol, tasks: [ph3_token_time], methods: [lora]}
