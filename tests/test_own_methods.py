@@ -392,4 +392,4 @@ def test_the_data_frame_is_the_csv_leaderboard(run, command, tmp_path):
     pandas.testing.assert_frame_equal(read_results(tmp_path / "out"), stored, check_dtype=False)
     assert set(stored.made_on) == {"", "toy"}
     figures = plot_results(tmp_path / "out")
-    assert len(figures) == 2 and all(isinstance(each, Figure) for each in figures.values())
+    assert len(figures) == 3 and all(isinstance(each, Figure) for each in figures.values())

@@ -124,7 +124,7 @@ def test_json_may_hold_a_surrogate_pair(file):
     assert read_json(file(json.dumps({"a": "🙂"}))) == {"a": "🙂"}
 
 
-@pytest.mark.parametrize("name", ["x.pdf", "x"])
+@pytest.mark.parametrize("name", ["x.docx", "x"])
 def test_a_leaderboard_of_unknown_format_is_refused(command, tmp_path, name):
     message = command(f"leaderboard {tmp_path} --out {tmp_path / name}", fails=True)
     assert ".md, .markdown, .txt, .csv, .html, .htm" in message
