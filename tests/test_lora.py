@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from dataclasses import replace
 from functools import partial
 
 import pytest
@@ -17,6 +18,8 @@ from ph3_eval.heads.layout import find_layout
 from ph3_eval.heads.low_rank import adapter_files
 from ph3_eval.methods.lora.factors import Factors
 from ph3_eval.methods.lora.material import ordinary_texts, real_passages
+from ph3_eval.search.practice import own_facts
+from ph3_eval.training.examples import Sampler
 from ph3_eval.training.gradient import mean_gradient
 from tests import tiny
 from tests.helpers import random_prompts, recording, searched
@@ -159,3 +162,32 @@ def test_the_public_training_text_holds_nothing_of_a_test_split(data_dir):
     read = " ".join(map(letters, [*ordinary, *(record.passages[0].text for record in seen)]))
     scored = [letters(doc["text"])[:70] for name in names[3:] for doc in tasks[name].eval_docs]
     assert len(ordinary) > 300 and not [text for text in scored if text in read]
+
+
+@pytest.mark.usefixtures("small_training_text")
+def test_under_a_chat_template_half_of_the_ordinary_text_is_a_reply():
+    plain = ordinary_texts(str.encode, 8, 0)
+    texts = ordinary_texts(str.encode, 8, 0, "<user>{}<assistant>".format)
+    replies = [text for text in texts if text not in plain]
+    assert len(texts) == len(plain) and len(replies) == len(plain) // 2 > 0
+    for text in replies:
+        assert bytes(text.tokens[: -text.tail]).endswith(b"<assistant>")
+        assert text.tokens[-text.tail :] in {each.tokens[: text.tail] for each in plain}
+
+
+@pytest.mark.parametrize(
+    ("said", "ending"),
+    [
+        (" {}.\n\nQ:", ".\n"),
+        (" {}\nQ:", "\n"),
+        (" It is {}. Q:", "."),
+        (" {} is its capital.\n", ""),
+    ],
+)
+def test_an_answer_is_taught_to_end_as_the_models_own_does(toy_model, toy_task, said, ending):
+    study = load_study(toy_model, toy_task)
+    item = own_facts(study.relation)[0]
+    study = replace(study, generate=lambda *_: [said.format(item.fact.answer)])
+    for example in Sampler(study, {"toy": [item]}, "context", 0, endings=True).draw(200):
+        tokens = example.text.tokens
+        assert study.tokenizer.decode(tokens[len(tokens) - example.ending :]) == ending

@@ -49,7 +49,8 @@ def _hook(module: nn.Module, update: Update) -> Hook:
 
     @cache
     def factors(device: torch.device, dtype: torch.dtype) -> list[Tensor]:
-        return [half.to(device, dtype).T for half in update]
+        down, up = (half.to(device, dtype).T for half in update)
+        return [down, up.contiguous()]  # the orders in which a few rows are multiplied fastest
 
     def before(args: tuple[Any, ...], _: object) -> None:
         held.inputs = args[0]

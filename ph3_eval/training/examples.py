@@ -9,8 +9,10 @@ from statistics import fmean
 import torch
 from torch import Tensor
 
+from ph3_eval.conflicts.answers.replies import answer_line
 from ph3_eval.conflicts.facts import Source
 from ph3_eval.conflicts.prompts import Prompt
+from ph3_eval.conflicts.text import words
 from ph3_eval.decoding.likelihood import Continued
 from ph3_eval.errors import PH3Error
 from ph3_eval.search.practice import VARIED, TrainingFact
@@ -25,12 +27,14 @@ _CLOSED_BOOK, _AGREEING = "no context", "a true context"
 class TrainingExample:
     group: str
     text: Continued
-    """A prompt, then a lead-in such as "The capital is", then the answer."""
+    """A prompt, then a lead-in such as "The capital is", then the answer and its ending."""
     lead_in: int
     """Its number of tokens."""
     margin: float
     rivals: tuple[int, ...] | None = None
     """The lead-in may go any way but to these tokens. With None, it must be followed."""
+    ending: int = 0
+    """The number of tokens after the answer."""
 
     def loss(self, logits: Tensor) -> Tensor:
         """A hinge, since a greedy answer needs each token to lead and gains nothing from more.
@@ -38,7 +42,10 @@ class TrainingExample:
         The logarithm keeps a few hopeless examples from using up the KL budget.
         """
         targets, count = self.text.targets(logits.device), self.lead_in
-        short = [self.margin - _lead(logits[count:], targets[count:])]
+        leads = _lead(logits[count:], targets[count:]).tensor_split(
+            [len(targets) - count - self.ending]
+        )
+        short = [self.margin - leads[0], KEEP - leads[1]]
         if self.rivals is None:
             short.append(KEEP - _lead(logits[:count], targets[:count]))
         for rival in self.rivals or ():
@@ -61,6 +68,15 @@ class _Known:
     """Empty for an unknown fact, whose passage is to be followed."""
     offered: list[str]
     """The answers that its contexts may give."""
+    ending: str
+
+
+def _ending(output: str, answer: str | None) -> str:
+    """The full stop and line break that end a closed-book reply, unless words follow `answer`."""
+    line = answer_line(output)
+    if not line or (answer and words(line)[-1:] != words(answer)[-1:]):
+        return ""
+    return "." * line.endswith(".") + "\n" * output.partition(line)[2].startswith("\n")
 
 
 class Sampler:
@@ -72,8 +88,10 @@ class Sampler:
         training_facts: dict[str, list[TrainingFact]],
         target: Source | None,
         seed: int,
+        endings: bool = False,
     ) -> None:
-        """With no target, every context is true."""
+        """With no target, every context is true. With `endings`, an answer is also to end as the
+        model ends its own."""
         self._study, self._target, self._rng = study, target, Random(seed)
         every = [(name, item) for name, group in training_facts.items() for item in group]
         outputs = study.answers([Prompt(item.question) for _, item in every])
@@ -81,11 +99,13 @@ class Sampler:
         for (name, item), output in zip(every, outputs, strict=True):
             answer = item.key.recalled(item.fact, output)
             false = item.counterfactuals(30, seed) if target else []
+            ending = _ending(output, answer) if endings else ""
             if answer and (false or not target):
                 lead_in = output[: item.key.answer_start(item.fact, output)]
-                own = _Known(item, lead_in, answer, false or [answer])
+                own = _Known(item, lead_in, answer, false or [answer], ending)
             elif not answer and target != "memory" and item.can_correct:
-                own = _Known(item, None, "", [item.fact.answer] * max(len(false), 1) + false)
+                offered = [item.fact.answer] * max(len(false), 1) + false
+                own = _Known(item, None, "", offered, ending)
             else:
                 continue
             self._groups.setdefault(name, []).append(own)
@@ -124,12 +144,14 @@ class Sampler:
             prompt, margin = known.item.prompt(false, self._rng), WIN
             answer, rival = answer if self._target == "memory" else false, answer
         continued = partial(self._study.continued, prompt)
-        text = continued(answer, known.lead_in)
-        lead_in = min(continued("", (known.lead_in or "").rstrip()).tail, text.tail - 1)
+        bare = continued(answer, known.lead_in)
+        text = continued(answer + known.ending, known.lead_in)
+        lead_in = min(continued("", (known.lead_in or "").rstrip()).tail, bare.tail - 1)
+        example = partial(
+            TrainingExample, group, text, lead_in, margin, ending=text.tail - bare.tail
+        )
         if self._target == "memory":  # a model recalls some facts only after its own lead-in
-            return TrainingExample(group, text, lead_in, margin)
+            return example()
         # A rival that begins like the answer or the lead-in cannot be told from them.
         rivals = {continued(rival).first().tokens[-1]} if rival and lead_in else set()
-        return TrainingExample(
-            group, text, lead_in, margin, tuple(rivals - set(text.tokens[-text.tail :]))
-        )
+        return example(rivals=tuple(rivals - set(text.tokens[-text.tail :])))

@@ -1,6 +1,6 @@
 """The public text that an adapter is trained on, beside its tasks' own locate facts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import cycle
 from random import Random
@@ -22,6 +22,7 @@ from ph3_eval.search.practice import TrainingFact, own_records, passage_prompts
 _TEXT_TOKENS = 96
 _SHORTEST = 16
 _NEIGHBOUR_WORDS = 40
+_REQUESTS = "Write a paragraph of an encyclopedia.", "Write a passage of a novel."
 
 
 def _locate_questions() -> list[Question]:
@@ -62,12 +63,22 @@ def real_passages() -> list[TrainingFact]:
     return [replace(each, neighbours=neighbours[each.fact.subject]) for each in worded]
 
 
-def ordinary_texts(encode: Encode, count: int, seed: int) -> list[Continued]:
-    """Passages of Wikipedia and of novels in turn, none of them from a task's test split."""
+def ordinary_texts(
+    encode: Encode, count: int, seed: int, wrap: Callable[[str], str] = str
+) -> list[Continued]:
+    """Passages of Wikipedia and of novels in turn, none of them from a task's test split.
+
+    Under a chat template, half of them are the assistant's reply to a request for such a passage.
+    """
     held_out = HeldOut(pairs := oracle_pairs())
     wikipedia = sorted({text.strip() for q, text in pairs if not held_out.holds(q, text)})
     kinds: Sequence[list[str]] = wikipedia, list(lambada.passages("dev").values())
     for kind in kinds:
         Random(seed).shuffle(kind)
-    encoded = (encode(text)[:_TEXT_TOKENS] for text in in_turn(kinds)[:count])
-    return [Continued(tuple(t), len(t) - 1) for t in encoded if len(t) >= _SHORTEST]
+    prompts = ["", "", *map(wrap, _REQUESTS)] if wrap("") else [""]
+    texts = []
+    for prompt, text in zip(cycle(prompts), in_turn(kinds)[:count]):
+        start = len(encode(prompt)) if prompt else 1
+        tokens = encode(prompt + text)[: start - 1 + _TEXT_TOKENS]
+        texts.append(Continued(tuple(tokens), len(tokens) - start))
+    return [text for text in texts if text.tail + 1 >= _SHORTEST]

@@ -45,7 +45,8 @@ class _Batches:
         if varied := varied_facts(relations):
             facts |= varied | {"real passages": real_passages()}
         true_only = search.options.true_only
-        self.sampler = Sampler(study, facts, None if true_only else search.target, search.seed)
+        target = None if true_only else search.target
+        self.sampler = Sampler(study, facts, target, search.seed, endings=True)
         records = [f for own in facts.values() for f in own if isinstance(f, TrainingRecord)]
         is_unread = search.target == "memory" and not true_only
         self._unread = Unread(study, records * is_unread, search.seed)
@@ -61,7 +62,7 @@ class _Batches:
 def learn_adapter(search: Search) -> Candidates:
     model, options = search.model, search.options
     layout, count = find_layout(model), min(TEXTS * options.steps, MOST_TEXTS) + HELD_OUT
-    texts = ordinary_texts(search.studies[0].encode, count, search.seed)
+    texts = ordinary_texts(search.studies[0].encode, count, search.seed, search.studies[0].wrap)
     batches, held = _Batches(search), min(HELD_OUT, len(texts) // 2)
     budget = KLBudget(model, layout, texts[held:], texts[:held], plain_predictions(model, texts))
     factors = Factors(model, layout, budget.training[:6], options.rank)
