@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Literal
 
 from ph3_eval.errors import PH3Error
 
@@ -16,6 +17,9 @@ TASKS = _DATA / "tasks"
 SHIPPED_MASKS = _DATA / "head_masks"
 EXPORTED_MASK = "ph3_mask.json"  # in an exported model's folder
 ADAPTER_CONFIG, ADAPTER_WEIGHTS = "adapter_config.json", "adapter_model.safetensors"  # PEFT's
+ExportForm = Literal["adapter", "ia3", "checkpoint"]
+FigureFormat = Literal["pdf", "svg", "png"]
+ReportFormat = Literal["markdown", "csv", "latex", "html", FigureFormat]
 TUNED = ".dev"  # among results, the folder for what tuning has found
 # lm-eval's folder for ./model starts with a dot too.
 _NOT_FINAL = re.compile(rf"\{TUNED}|\.draft-.*")

@@ -12,6 +12,7 @@ from ph3_eval import plot_results
 from ph3_eval.labels import Label
 from ph3_eval.reports.leaderboard import read_tables
 from ph3_eval.reports.overview import overview
+from ph3_eval.reports.publishing import _without_paths
 from tests.result_files import CONFLICT, GATES, board, records, write_run
 from tests.toy import TRUTH
 
@@ -42,6 +43,12 @@ def test_copies_give_the_same_tables_and_hold_no_subject_or_path(
     text += "".join(str(path.relative_to(tmp_path)).replace("__", "/") for path in paths)
     assert all(path.suffix == ".json" for path in paths) and '"processor":"Fast CPU"' in text
     assert not [word for word in (*TRUTH, "Secret", str(tmp_path.parent)) if word in text]
+
+
+@pytest.mark.parametrize("place", ["/home/a/", "./a/", "../a/", "~/a/", "~a/", "C:\\a\\", ".\\a\\"])
+def test_a_path_keeps_only_its_last_part_however_it_is_written(place):
+    path, name = _without_paths([f"{place}model", "owner/model"])
+    assert re.fullmatch(r"model-\w{6}", path) and name == "owner/model"
 
 
 def test_compare_goes_on_from_copies(command, compared, tmp_path, monkeypatch):

@@ -1,7 +1,7 @@
 """`ph3-eval export`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Option
 
@@ -13,7 +13,7 @@ def export(
     model: options.ModelName,
     mask: Annotated[str, Option(help="A mask file, or a stored name such as gates-memory.")],
     form: Annotated[
-        Literal["adapter", "ia3", "checkpoint"],
+        files.ExportForm,
         Option(
             "--as",
             help="A PEFT LoRA adapter; a tiny IA3 one, which acts on every row of a batch; or a "

@@ -1,7 +1,7 @@
 """`ph3-eval leaderboard` and `ph3-eval publish`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -15,7 +15,7 @@ Results = Annotated[Path, Argument(metavar="DIR", help="Holds lm-eval results, a
 def leaderboard(
     folder: Results,
     format: Annotated[
-        Literal["markdown", "csv", "latex", "html", "pdf", "svg", "png"] | None,
+        files.ReportFormat | None,
         Option(help="By default what --out ends in, or markdown without --out."),
     ] = None,
     out: Annotated[Path | None, Option(help="Write this file instead of printing.")] = None,

@@ -2,7 +2,7 @@
 
 from inspect import signature
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from lm_eval.models.huggingface import HFLM
 from safetensors import SafetensorError
@@ -17,10 +17,8 @@ from ph3_eval.heads.export import check_exportable, save_adapter, save_checkpoin
 from ph3_eval.heads.mask import Mask
 from ph3_eval.heads.origin import Origin, copy_model_files, copy_tokenizer_files, edit_config
 
-Form = Literal["adapter", "ia3", "checkpoint"]
 
-
-def export(spec: ModelSpec, choice: dict[str, Any], form: Form, out: Path) -> Mask:
+def export(spec: ModelSpec, choice: dict[str, Any], form: files.ExportForm, out: Path) -> Mask:
     """`choice` holds the backend's `mask`, `k` and `strength`. Gives the mask that was written."""
     _, chosen = take_ours(dict(choice))
     assert chosen

@@ -94,6 +94,12 @@ def style(index: int) -> tuple[str, str]:
     return COLOURS[index % len(COLOURS)], MARKERS[index % len(MARKERS)]
 
 
+def rates_plot(title: str, x: str, y: str, points: Sequence[Point]) -> Plot:
+    """One rate against another, with the line on which they add up to 100."""
+    across, up = (Axis(f"{name} (%)", (-4, 104)) for name in (x, y))
+    return Plot(title, across, up, Guide((0, 100), (100, 0)), points)
+
+
 def colour_limit(values: ArrayLike) -> float:
     """The end of a colour scale that is centred on zero."""
     return float(np.abs(values).max()) or 1.0

@@ -6,10 +6,12 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import product
 from pathlib import Path
+from typing import get_args
 
 from tabulate import tabulate
 
 from ph3_eval.errors import PH3Error
+from ph3_eval.files import FigureFormat
 from ph3_eval.reports.captions import legend
 from ph3_eval.reports.cells import Section, sections
 from ph3_eval.reports.latex import latex
@@ -17,7 +19,7 @@ from ph3_eval.reports.progress import progress
 from ph3_eval.reports.runs import read_runs
 from ph3_eval.reports.tables import Table, by_model, tabulate_runs
 
-FIGURE_FORMATS = ("pdf", "svg", "png")
+FIGURE_FORMATS = get_args(FigureFormat)
 _FORMATS = {
     ".md": "markdown",
     ".markdown": "markdown",

@@ -6,7 +6,7 @@ from typing import NamedTuple, get_args
 
 from ph3_eval.conflicts.facts import RATES, Source
 from ph3_eval.reports import mask_charts
-from ph3_eval.reports.charts import Axis, Chart, Guide, Plot, Point, around
+from ph3_eval.reports.charts import Axis, Chart, Guide, Plot, Point, around, rates_plot
 from ph3_eval.reports.intervals import Estimate
 from ph3_eval.reports.metrics import METRICS
 from ph3_eval.reports.overview import OVERVIEW, overview
@@ -50,14 +50,13 @@ def by_title(tables: Sequence[Table]) -> dict[str, Chart]:
 
 def _rm_against(metric: str, tables: Sequence[Table]) -> Chart | None:
     """A panel for each table that has both rates."""
-    x, y = Axis(f"{METRICS[metric].heading} (%)", (-4, 104)), Axis("RM (%)", (-4, 104))
     plots = []
     for table in (t for t in tables if t.counts.get("rm") and t.counts.get(metric)):
         points = [Point(r.name, r.rates[metric], r.rates["rm"]) for r in table.rows if r.rates]
         size = f"{table.counts['rm']} known"
         size += f" and {table.counts[metric]} unknown" * (metric == "corrected")
         title = f"{numbers([table])}: {table.task},\n{size} facts"
-        plots.append(Plot(title, x, y, Guide((0, 100), (100, 0)), points))
+        plots.append(rates_plot(title, METRICS[metric].heading, "RM", points))
     return Chart("", plots, min(len(plots), 3)) if plots else None
 
 

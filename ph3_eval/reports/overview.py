@@ -3,13 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from ph3_eval.reports.charts import Axis, Chart, Guide, Plot, Point
+from ph3_eval.reports.charts import Chart, Point, rates_plot
 from ph3_eval.reports.runs import BASE
 from ph3_eval.reports.summary import Line, every_summary
 from ph3_eval.reports.tables import Table, by_model, numbers
 
 OVERVIEW = "Control both ways"
-_X, _Y = Axis("Towards context: RC (%)", (-4, 104)), Axis("Towards memory: RM (%)", (-4, 104))
 
 
 def overview(tables: Sequence[Table]) -> Chart | None:
@@ -19,7 +18,7 @@ def overview(tables: Sequence[Table]) -> Chart | None:
         for summary in every_summary(own):
             if points := list(_points([line for line in summary.lines if line.rates])):
                 title = f"{model.rpartition('/')[2]},\nfrom {numbers(summary.control)}"
-                plots.append(Plot(title, _X, _Y, Guide((0, 100), (100, 0)), points))
+                plots.append(rates_plot(title, "Towards context: RC", "Towards memory: RM", points))
     return Chart("", plots, min(len(plots), 2)) if plots else None
 
 

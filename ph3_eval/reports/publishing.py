@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from ph3_eval import files
@@ -11,7 +11,7 @@ from ph3_eval.errors import PH3Error
 from ph3_eval.reading.json_file import read_json
 from ph3_eval.redaction import redacted
 from ph3_eval.reports.progress import progress
-from ph3_eval.reports.runs import Run, arguments_of, read_runs, record_of
+from ph3_eval.reports.runs import Run, arguments_of, data_and_runs, record_of
 from ph3_eval.scores import HASHES, by_key, key_of
 
 # Only what is named here is copied, so that nothing new in lm-eval's files can slip out.
@@ -23,6 +23,9 @@ _OF_THE_RUN = (
 _BY_TASK = ("versions", "n-samples", "higher_is_better")
 _OF_THE_CONFIG = ("model", "limit", "model_dtype", "model_revision", "model_sha", "device", "ph3")
 _OF_A_TASK = ("task", "metric_list", "generation_kwargs")
+_PATH = re.compile(
+    r"(?:\.\.?|~[\w-]*|[A-Za-z]:)?[/\\]"
+)  # how a path begins, and no name on the Hub does
 _IN_THE_REPORT = {  # torch's report on the machine
     "torch_version": re.compile(r"^PyTorch version: (.+)", re.M),
     "processor": re.compile(r"^Model name:\s+(.+)", re.M),
@@ -37,8 +40,8 @@ def publish(folder: Path, out: Path) -> int:
     copies: dict[Path, str | bytes] = {}
     with progress(files.find_results(folder), "Reading results", "file") as paths:
         for path in paths:
-            if runs := read_runs(path):
-                data = read_json(path)
+            data, runs = data_and_runs(path)
+            if runs:
                 public = json.dumps(_public(data, runs), separators=(",", ":"))
                 copies[out / _place(path.relative_to(root), data)] = public
     if not (count := len(copies)):
@@ -81,12 +84,11 @@ def _public(data: dict[str, Any], runs: Sequence[Run]) -> Any:
 
 
 def _without_paths(value: Any) -> Any:
-    """With its last part and a hash in place of each absolute path, so that two stay apart."""
+    """With its last part and a hash in place of each path, so that two stay apart."""
     if isinstance(value, dict):
         return {key: _without_paths(each) for key, each in value.items()}
     if isinstance(value, list):
         return list(map(_without_paths, value))
-    if isinstance(value, str):
-        paths = PurePosixPath(value), PureWindowsPath(value)
-        return next((f"{p.name}-{key_of(value)[:6]}" for p in paths if p.is_absolute()), value)
+    if isinstance(value, str) and _PATH.match(value):
+        return f"{PureWindowsPath(value).name}-{key_of(value)[:6]}"  # it splits at either slash
     return value

@@ -83,11 +83,14 @@ class Run:
 
 def read_runs(path: Path) -> list[Run]:
     """The runs of our tasks in a file; none if it is some other JSON file."""
+    return data_and_runs(path)[1]
+
+
+def data_and_runs(path: Path) -> tuple[Any, list[Run]]:
     try:
         data = read_json(path)
-        if not _RESULTS_NAME.search(path.name) and "n-samples" not in data:
-            return []
-        return list(_runs(path, data))
+        is_results = _RESULTS_NAME.search(path.name) or "n-samples" in data
+        return data, list(_runs(path, data)) if is_results else []
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else str(error).splitlines()[0]
         raise PH3Error(
@@ -133,10 +136,12 @@ def _scores(given: Scores, metrics: tuple[str, ...], is_enough: bool) -> tuple[S
     return scores, known
 
 
-def _hashes(ours: dict[str, Any], scored: Scores, known: list[str] | None) -> dict[str, str]:
+def _hashes(
+    ours: dict[str, Any], keyed: Scores, scored: Scores, known: list[str] | None
+) -> dict[str, str]:
     if HASHES in ours:
         return dict(ours[HASHES])
-    names = dict(zip(by_key(ours), ours["scores"], strict=True))
+    names = dict(zip(keyed, ours["scores"], strict=True))
     sets = {"subjects": scored} | ({} if known is None else {KNOWN: known})
     return {name: short_hash(sorted(names[key] for key in keys)) for name, keys in sets.items()}
 
@@ -198,8 +203,8 @@ def _runs(path: Path, data: dict[str, Any]) -> Iterator[Run]:
         counts = Completeness(**ours.get("completeness", {}))
         if ours.get("known_by", model) != model:
             conditions["known facts of"] = str(ours["known_by"])
-        scores, known = _scores(by_key(ours), metrics, counts.is_enough)
-        hashes = _hashes(ours, scores, known if is_of_records(metrics) else None)
+        scores, known = _scores(keyed := by_key(ours), metrics, counts.is_enough)
+        hashes = _hashes(ours, keyed, scores, known if is_of_records(metrics) else None)
         if note := ours.get("note"):
             conditions[NOTE] = str(note)
         labels = [Label(**label) for label in ours["methods"]]
