@@ -4,9 +4,7 @@ import logging
 import os
 import sys
 import time
-from collections.abc import Iterable
 from dataclasses import replace
-from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
 
@@ -16,7 +14,7 @@ import typer
 from benchmarks import backend, commands, generation, growth, heads
 from benchmarks.peak import peak_rate
 from benchmarks.sizes import LARGE, QUICK, SMOL, Size
-from benchmarks.timing import HEADER
+from benchmarks.timing import print_table, versions
 
 USUAL = {
     "conflicts": generation.conflicts,
@@ -48,16 +46,11 @@ def hardware() -> str:
     processor = (
         Path("/proc/cpuinfo").read_text().partition("model name")[2].splitlines()[0].strip(": \t")
     )
-    versions = ", ".join(f"{name} {version(name)}" for name in ("torch", "transformers", "lm-eval"))
     single, half = (peak_rate(dtype) / 1e9 for dtype in (torch.float32, torch.bfloat16))
     return (
-        f"{processor}, {torch.get_num_threads()} threads; {versions}. Peak matrix "
+        f"{processor}, {torch.get_num_threads()} threads; {versions()}. Peak matrix "
         f"product: {single:.0f} GFLOP/s in float32, {half:.0f} in bfloat16."
     )
-
-
-def _print_row(cells: Iterable[str]) -> None:
-    print("|", " | ".join(cells), "|", flush=True)
 
 
 def main(
@@ -79,11 +72,7 @@ def main(
     start = time.perf_counter()
     print(hardware(), end="\n\n")
     if races := [RACES[name] for name in parts if name in RACES]:
-        _print_row(HEADER)
-        _print_row(["---"] * len(HEADER))
-        for line in (line for race in races for line in race(size)):
-            _print_row(line.cells())
-        print()
+        print_table(line for race in races for line in race(size))
     for sentence in (each for name in parts if name in NOTES for each in NOTES[name]()):
         print("-", sentence, flush=True)
     print(f"The run took {(time.perf_counter() - start) / 60:.1f} minutes.", file=sys.stderr)

@@ -1,6 +1,6 @@
 """Head scoring and the mechanism experiments, beside hook sweeps."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import product
 from typing import Any
@@ -90,17 +90,21 @@ def against_lens(size: Size) -> Iterator[Line]:
             yield Line(work, name, "TransformerLens", total, time_taken, note)
 
 
-def against_naive(size: Size) -> Iterator[Line]:
-    study = load_study(GPT2, device="cpu")
-    model, pairs, sample = study.model, capital_pairs(study, 32), [(9, 6)]
-    theirs, ours = in_turn(
-        size.repeats,
+def path_patching(name: str, study: Study, count: int, timed: Callable[..., list[float]]) -> Line:
+    model, pairs, sample = study.model, capital_pairs(study, count), [(9, 6)]
+    theirs, ours = timed(
         lambda: naive_path_patch(model, study.tokenizer, pairs, sample),
         lambda: path_patch(model, study.tokenizer, pairs, progress=False),
     )
-    passes = model.config.n_layer * model.config.n_head + 2
-    total = theirs * passes / (len(sample) + 2)
-    yield Line("`path_patch`, 32 pairs", GPT2, "a pass for each head", total, ours)
+    layers, heads = find_layout(model).shape
+    total = theirs * (layers * heads + 2) / (len(sample) + 2)
+    return Line(f"`path_patch`, {count} pairs", name, "a pass for each head", total, ours)
+
+
+def against_naive(size: Size) -> Iterator[Line]:
+    study = load_study(GPT2, device="cpu")
+    model = study.model
+    yield path_patching(GPT2, study, 32, partial(in_turn, size.repeats))
 
     facts = {fact: fact.answer for fact in study.relation.facts["dev"]}
     example = mechanism.collect(study, 1, facts)["context"][0]

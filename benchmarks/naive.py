@@ -51,7 +51,7 @@ def naive_path_patch(
             for layer, projection in layout.projections.items():
                 register = projection.register_forward_pre_hook
                 stack.enter_context(register(partial(hook, layer)))
-            return model(input_ids=ids, use_cache=False).logits, seen
+            return model(input_ids=ids.to(model.device), use_cache=False).logits, seen
 
     def difference(logits: Tensor) -> Tensor:
         return logits[rows, clean_ends, answers] - logits[rows, clean_ends, rivals]

@@ -1,13 +1,15 @@
 """Timing rivals in turn, and the lines of the table."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
+from importlib.metadata import version
+from itertools import chain
 from statistics import median
 from typing import Any
 
-HEADER = ["Work", "Model", "Against", "Theirs (s)", "Ours (s)", "Ratio", "Note"]
+_HEADER = ["Work", "Model", "Against", "Theirs (s)", "Ours (s)", "Ratio", "Note"]
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,17 @@ class Line:
         figures = f"{self.theirs:.2f}", f"{self.ours:.2f}", f"{self.theirs / self.ours:.2f}"
         model = self.model.rpartition("/")[2]
         return [self.work, model, self.against, *figures, self.note]
+
+
+def print_table(lines: Iterable[Line]) -> None:
+    """A row at a time, as each is measured."""
+    for cells in chain([_HEADER, ["---"] * len(_HEADER)], map(Line.cells, lines)):
+        print("|", " | ".join(cells), "|", flush=True)
+    print()
+
+
+def versions() -> str:
+    return ", ".join(f"{name} {version(name)}" for name in ("torch", "transformers", "lm-eval"))
 
 
 class Kept:
