@@ -48,7 +48,7 @@ def _lines(name: str, config: Any, tokenizer: Any, size: Size) -> Iterator[Line]
         model = AutoModelForCausalLM.from_config(config, dtype=torch.bfloat16).eval()
     ours = PH3LM(model, tokenizer=tokenizer)
     yield from _generation(name, ours, size)
-    capitals = study(ours, *load_conflict_tasks(PAPERS_TASK), False)
+    capitals = study(ours, load_conflict_tasks(PAPERS_TASK)[0], chat=False)
     yield path_patching(name, capitals, size.pairs, partial(_warm, size.repeats))
 
 
