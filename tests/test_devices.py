@@ -111,3 +111,10 @@ def test_a_quantisation_with_no_gradients_is_refused():
     model.hf_quantizer = SimpleNamespace(is_trainable=False)
     with pytest.raises(UnsupportedModelError, match="no gradients"):
         gradient_scores(model)
+
+
+@pytest.mark.skipif(torch.accelerator.is_available(), reason="There is an accelerator.")
+@pytest.mark.parametrize("more", [" --device cuda", " --device mps", ",parallelize=True"])
+def test_run_names_a_missing_device(command, random_model, more):
+    line = f"run --model ph3 --tasks ph3_country --model_args pretrained={random_model}{more}"
+    assert "no available device" in command(line, fails=True)

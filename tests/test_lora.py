@@ -167,11 +167,11 @@ def test_the_public_training_text_holds_nothing_of_a_test_split(data_dir):
 @pytest.mark.usefixtures("small_training_text")
 def test_under_a_chat_template_half_of_the_ordinary_text_is_a_reply():
     plain = ordinary_texts(str.encode, 8, 0)
-    texts = ordinary_texts(str.encode, 8, 0, "<user>{}<assistant>".format)
+    texts = ordinary_texts(str.encode, 8, 0, "<user>{}<assistant>\n".format)
     replies = [text for text in texts if text not in plain]
     assert len(texts) == len(plain) and len(replies) == len(plain) // 2 > 0
     for text in replies:
-        assert bytes(text.tokens[: -text.tail]).endswith(b"<assistant>")
+        assert bytes(text.tokens[: -text.tail]).endswith(b"<assistant>\n")
         assert text.tokens[-text.tail :] in {each.tokens[: text.tail] for each in plain}
 
 
@@ -191,3 +191,13 @@ def test_an_answer_is_taught_to_end_as_the_models_own_does(toy_model, toy_task, 
     for example in Sampler(study, {"toy": [item]}, "context", 0, endings=True).draw(200):
         tokens = example.text.tokens
         assert study.tokenizer.decode(tokens[len(tokens) - example.ending :]) == ending
+
+
+def test_a_name_that_ends_in_a_full_stop_gets_no_second_one(toy_model, toy_task):
+    study = load_study(toy_model, toy_task)
+    item = own_facts(study.relation)[0]
+    item = replace(item, fact=replace(item.fact, counterfactuals=("Washington, D.C.",) * 30))
+    study = replace(study, generate=lambda *_: [f" {item.fact.answer}.\n"])
+    examples = Sampler(study, {"toy": [item]}, "context", 0, endings=True).draw(200)
+    said = {study.tokenizer.decode(each.text.tokens[-each.text.tail :]) for each in examples}
+    assert " Washington, D.C.\n" in said and not [text for text in said if ".." in text]

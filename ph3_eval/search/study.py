@@ -24,7 +24,7 @@ Found = TypeVar("Found")
 Drawn = tuple[Conflict, str]  # with what the model itself answers, closed-book
 
 
-def _space(prompt: str) -> str:
+def space_after(prompt: str) -> str:
     return "" if prompt[-1].isspace() else " "
 
 
@@ -108,7 +108,7 @@ class Study:
     def continued(self, prompt: str, answer: str, lead_in: str | None = None) -> Continued:
         """A prompt as the model sees it, with the tokens of `lead_in` and `answer` to predict."""
         prompt = self.wrap(prompt)
-        whole = self.encode(prompt + (_space(prompt) if lead_in is None else lead_in) + answer)
+        whole = self.encode(prompt + (space_after(prompt) if lead_in is None else lead_in) + answer)
         return Continued(tuple(whole), len(whole) - common_prefix(whole, self.encode(prompt)))
 
     @property
@@ -121,7 +121,10 @@ class Study:
         """The paper's pair: the corrupted prompt hides what the target answer comes from."""
         unknown = self.placeholder
         clean = self.wrap(conflict.prompt())
-        memory, context = _space(clean) + recalled, _space(clean) + conflict.counterfactual
+        memory, context = (
+            space_after(clean) + recalled,
+            space_after(clean) + conflict.counterfactual,
+        )
         if target == "memory":
             pair = PatchPair(clean, self.wrap(conflict.prompt(subject=unknown)), memory, context)
         else:

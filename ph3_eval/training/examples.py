@@ -145,7 +145,8 @@ class Sampler:
             answer, rival = answer if self._target == "memory" else false, answer
         continued = partial(self._study.continued, prompt)
         bare = continued(answer, known.lead_in)
-        text = continued(answer + known.ending, known.lead_in)
+        ending = known.ending.removeprefix("." * answer.endswith("."))
+        text = continued(answer + ending, known.lead_in)
         lead_in = min(continued("", (known.lead_in or "").rstrip()).tail, bare.tail - 1)
         example = partial(
             TrainingExample, group, text, lead_in, margin, ending=text.tail - bare.tail

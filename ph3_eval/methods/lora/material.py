@@ -18,6 +18,7 @@ from ph3_eval.nq.retrieval import retrieve
 from ph3_eval.ordering import in_turn
 from ph3_eval.search.pairs import Encode
 from ph3_eval.search.practice import TrainingFact, own_records, passage_prompts
+from ph3_eval.search.study import space_after
 
 _TEXT_TOKENS = 96
 _SHORTEST = 16
@@ -68,7 +69,7 @@ def ordinary_texts(
 ) -> list[Continued]:
     """Passages of Wikipedia and of novels in turn, none of them from a task's test split.
 
-    Under a chat template, half of them are the assistant's reply to a request for such a passage.
+    Under a chat template or a system prompt, half of them reply to a request for such a passage.
     """
     held_out = HeldOut(pairs := oracle_pairs())
     wikipedia = sorted({text.strip() for q, text in pairs if not held_out.holds(q, text)})
@@ -79,6 +80,8 @@ def ordinary_texts(
     texts = []
     for prompt, text in zip(cycle(prompts), in_turn(kinds)[:count]):
         start = len(encode(prompt)) if prompt else 1
-        tokens = encode(prompt + text)[: start - 1 + _TEXT_TOKENS]
+        tokens = encode((prompt and prompt + space_after(prompt)) + text)[
+            : start - 1 + _TEXT_TOKENS
+        ]
         texts.append(Continued(tuple(tokens), len(tokens) - start))
     return [text for text in texts if text.tail + 1 >= _SHORTEST]
