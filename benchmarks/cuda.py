@@ -1,10 +1,11 @@
-"""Prints the table of docs/devices.md. Run as `python -m benchmarks.cuda`, with the public files.
+"""Generation and path patching on a GPU: `python -m benchmarks.cuda`. It needs the public files.
 
 The models have random weights in the shapes of real ones, so every reply takes all of its tokens.
 """
 
 import logging
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -13,9 +14,10 @@ from lm_eval.models.huggingface import HFLM
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, LlamaConfig
 
 from benchmarks.heads import path_patching
-from benchmarks.requests import conflict_requests, long_requests, with_stops
+from benchmarks.requests import agreement, conflict_requests, long_requests, with_stops
 from benchmarks.sizes import SMOL, Size
-from benchmarks.timing import Line, in_turn, print_table, versions
+from benchmarks.timing import Kept, Line, in_turn, print_table, versions
+from ph3_eval.decoding.check import packable
 from ph3_eval.harness.backend import PH3LM
 from ph3_eval.harness.loading import study
 from ph3_eval.harness.tasks.index import load_conflict_tasks
@@ -34,18 +36,26 @@ def _generation(name: str, ours: PH3LM, size: Size) -> Iterator[Line]:
         "ph3_nq": (long_requests(64), (16, 32, 64)),
     }
     for task, (requests, sizes) in works.items():
-        stock = (HFLM(ours.model, tokenizer=ours.tokenizer, batch_size=rows) for rows in sizes)
-        calls = (partial(lm.generate_until, with_stops(requests), True) for lm in (ours, *stock))
-        taken, *theirs = _warm(size.repeats, *calls)
-        best, rows = min(zip(theirs, sizes, strict=True))
-        against = f"`hf`, batch {rows} (best of {', '.join(map(str, sizes))})"
-        yield Line(f"`{task}`, {len(requests)} requests", name, against, best, taken)
+        own = [request.with_arguments(request.args) for request in requests]
+        mine, stock = Kept(ours.generate_until, own, True), {}
+        (taken,) = _warm(size.repeats, mine)
+        for rows in sizes:
+            hf = HFLM(ours.model, tokenizer=ours.tokenizer, batch_size=rows)
+            with suppress(torch.OutOfMemoryError):
+                theirs = Kept(hf.generate_until, with_stops(own), True)
+                stock[rows] = _warm(size.repeats, theirs)[0], theirs.value
+        best = min(stock, key=stock.__getitem__)
+        against = f"`hf`, batch {best} (best of {', '.join(map(str, stock))})"
+        note = agreement(mine.value, stock[best][1])
+        yield Line(f"`{task}`, {len(own)} requests", name, against, stock[best][0], taken, note)
 
 
 def _lines(name: str, config: Any, tokenizer: Any, size: Size) -> Iterator[Line]:
     torch.manual_seed(0)
     with torch.device("cuda"):
         model = AutoModelForCausalLM.from_config(config, dtype=torch.bfloat16).eval()
+    if not packable(model):
+        raise SystemExit(f"{name} failed the trial of packing, so the fast path cannot be timed.")
     ours = PH3LM(model, tokenizer=tokenizer)
     yield from _generation(name, ours, size)
     capitals = study(ours, load_conflict_tasks(PAPERS_TASK)[0], chat=False)

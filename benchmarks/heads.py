@@ -91,13 +91,15 @@ def against_lens(size: Size) -> Iterator[Line]:
 
 
 def path_patching(name: str, study: Study, count: int, timed: Callable[..., list[float]]) -> Line:
-    model, pairs, sample = study.model, capital_pairs(study, count), [(9, 6)]
-    theirs, ours = timed(
-        lambda: naive_path_patch(model, study.tokenizer, pairs, sample),
-        lambda: path_patch(model, study.tokenizer, pairs, progress=False),
+    model, pairs = study.model, capital_pairs(study, count)
+    naive = partial(naive_path_patch, model, study.tokenizer, pairs)
+    one, five, ours = timed(
+        partial(naive, [(9, 6)]),
+        partial(naive, [(9, head) for head in range(5)]),
+        partial(path_patch, model, study.tokenizer, pairs, progress=False),
     )
     layers, heads = find_layout(model).shape
-    total = theirs * (layers * heads + 2) / (len(sample) + 2)
+    total = one + (five - one) / 4 * (layers * heads - 1)  # so that the set-up counts once
     return Line(f"`path_patch`, {count} pairs", name, "a pass for each head", total, ours)
 
 

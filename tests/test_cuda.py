@@ -32,7 +32,10 @@ def done_on(steerable_model, toy_task):
 
 
 def test_every_job_gives_the_cpus_results_in_float32(done_on):
-    assert_close(done_on(GPU), done_on("cpu"), "float32")
+    found, expected = done_on(GPU), done_on("cpu")
+    assert_close(found, expected, "float32")
+    near, exact = (torch.tensor(side["gates"][0]) for side in (found, expected))
+    assert (near - exact).norm() < 0.02 * exact.norm()  # they are too small for the check above
 
 
 def numbers(found):
