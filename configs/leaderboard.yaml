@@ -4,10 +4,36 @@
   dtype: bfloat16
   tasks: [ph3_trust]
   methods: [base, ph3, gates, juice, cad, lora, confidence, grd, trust]
-- {<<: *smol, tasks: [ph3_nq], methods: [base, gates-context, lora-context], limit: 200}
-- {<<: *smol, tasks: [ph3_nq_swap, ph3_conflicts], methods: [base, gates, lora]}
 - <<: *smol
-  tasks: [ph3_perplexity, ph3_perplexity_wikipedia, ph3_lambada]
+  tasks: [ph3_nq]
+  methods: [base, gates-context, lora-context, &control head_masks/SmolLM2-360M/true-only.json]
+  limit: 200
+- {<<: *smol, tasks: [ph3_nq_swap], methods: [base, gates, lora, *control]}
+- {<<: *smol, tasks: [ph3_conflicts], methods: [base, gates, lora]}
+- <<: *smol
+  tasks: &side_effects [ph3_perplexity, ph3_perplexity_wikipedia, ph3_lambada]
   methods: [base, gates, lora]
   limit: 200
 - {<<: *smol, tasks: [ph3_token_time], methods: [lora]}
+
+- &gpt2
+  models: [openai-community/gpt2]
+  dtype: float32
+  tasks: [ph3_conflicts]
+  methods:
+    - base
+    - ph3
+    - head_masks/gpt2/conflicts-memory.json
+    - head_masks/gpt2/conflicts-context.json
+    - juice
+    - cad
+    - vector
+    - gates
+    - lora
+- {<<: *gpt2, tasks: *side_effects, methods: [base, lora], limit: 200}
+
+- models: [HuggingFaceTB/SmolLM2-360M-Instruct]
+  dtype: bfloat16
+  apply_chat_template: true
+  tasks: [ph3_conflicts]
+  methods: [base, lora]

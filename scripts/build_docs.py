@@ -4,28 +4,49 @@ A page marks where they go with comments, whose fields are separated by semicolo
 
     <!-- table: MODEL; TITLE; COLUMN / COLUMN; ROW / ROW -->  ...  <!-- end -->
     <!-- number: MODEL; TASK; ROW; METRIC; FIELD -->72.5<!-- end -->
+    <!-- models: MODEL / MODEL; ROW / ROW -->  ...  <!-- end -->
+    <!-- masks: MODEL / MODEL; MASK / MASK -->  ...  <!-- end -->
 
 A row is named by its method and target, as "LoRA context". A table with no rows named has them
-all. FIELD is a column of the CSV leaderboard, and is `value` if it is left out.
+all. FIELD is a column of the CSV leaderboard, and is `value` if it is left out. `models` gives the
+target's mean rate on the conflict tasks, and `masks` what each shipped mask gained on dev.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import TypeVar
 
-from ph3_eval.files import find_results
-from ph3_eval.reports.cells import Section, sections
+from ph3_eval.conflicts.facts import goal
+from ph3_eval.files import SHIPPED_MASKS, find_results
+from ph3_eval.heads.mask import load_mask
+from ph3_eval.reports.cells import Section, of_summary, sections
 from ph3_eval.reports.leaderboard import COLUMNS, lines, markdown_table, read_tables
+from ph3_eval.reports.summary import every_summary
 from ph3_eval.reports.tables import Table
 
 ROOT = Path(__file__).resolve().parents[1]
-_MARKED = re.compile(r"(<!-- (table|number): (.*?) -->).*?(<!-- end -->)", re.DOTALL)
+T = TypeVar("T")
+_MARKED = re.compile(r"(<!-- (table|number|models|masks): (.*?) -->).*?(<!-- end -->)", re.DOTALL)
 
 
 def _name(method: object, target: object) -> str:
-    """Less the settings that tuning chose, which a page cannot know beforehand."""
-    method = re.sub(r" \((?:\w+=[\d.]+(?:, )?)+\)", "", str(method))
+    """Less a mask's file, and the settings that tuning chose, which a page cannot foresee."""
+    method = re.sub(r"(?:, )?(?:\w+=[\d.]+|[\w-]+\.json)", "", str(method))
+    method = method.replace("(, ", "(").replace(" ()", "")
     return f"{method} {target}".strip()
+
+
+def _markdown(header: Sequence[str], rows: Iterable[Iterable[str]]) -> str:
+    section = Section("", "", list(header), [[(text, None) for text in row] for row in rows])
+    return f"\n\n{markdown_table(section)}\n\n"
+
+
+def _once(pairs: Iterable[tuple[str, T]], name: str) -> list[T]:
+    """The value under a name, if there is one. Two would leave the page's meaning open."""
+    if len(found := [value for key, value in pairs if key == name]) > 1:
+        raise ValueError(f"several rows are called {name}")
+    return found
 
 
 def _of_model(tables: Sequence[Table], model: str) -> list[Table]:
@@ -36,10 +57,11 @@ def table(tables: Sequence[Table], model: str, title: str, columns: str, rows: s
     (whole,) = (each for each in sections(_of_model(tables, model)) if each.title == title)
     header, kept = ["Method", "Towards", *columns.split(" / ")], whole.rows
     if rows:
-        by_name = {_name(row[0][0], row[1][0]): row for row in kept}
-        kept = [by_name[name] for name in rows.split(" / ")]
-    cells = [[row[whole.header.index(name)] for name in header] for row in kept]
-    return f"\n\n{markdown_table(Section(title, '', header, cells))}\n\n"
+        named = [(_name(row[0][0], row[1][0]), row) for row in kept]
+        kept = [_once(named, name).pop() for name in rows.split(" / ")]
+    return _markdown(
+        header, ([row[whole.header.index(name)][0] for name in header] for row in kept)
+    )
 
 
 def number(
@@ -56,12 +78,64 @@ def number(
     return f"{found:,}" if isinstance(found, int) else f"{found:{sign}.1f}"
 
 
+def _target_rates(tables: Sequence[Table]) -> Iterator[tuple[str, str]]:
+    """By row. Base has both targets."""
+    (whole,) = map(of_summary, every_summary(tables))
+    for row in whole.rows:
+        own = {name: text for name, (text, _) in zip(whole.header, row, strict=True)}
+        for target, rate in (("memory", "RM"), ("context", "RC")):
+            if own["Towards"] in (target, ""):
+                yield _name(own["Method"], target), own[rate]
+
+
+def models(tables: Sequence[Table], names: str, rows: str) -> str:
+    """A cell is empty where a method was not run on all of the model's conflict tasks."""
+    columns = {name: list(_target_rates(_of_model(tables, name))) for name in names.split(" / ")}
+    cells = {
+        row: ["".join(_once(own, row)) for own in columns.values()] for row in rows.split(" / ")
+    }
+    _check_filled(cells)
+    lines = ([*row.rsplit(" ", 1), *own] for row, own in cells.items())
+    return _markdown(["Method", "Towards", *columns], lines)
+
+
+def _check_filled(cells: Mapping[str, Sequence[str]]) -> None:
+    if not all(map(any, [*cells.values(), *zip(*cells.values(), strict=True)])):
+        raise ValueError("a whole row or column is empty")
+
+
+def _dev_gain(path: Path) -> str:
+    if not path.exists():
+        return ""
+    mask = load_mask(path)
+    rates = [(point, 100 * getattr(point, goal(mask.target))) for point in mask.dev or ()]
+    plain = rates[0][1]
+    if mask.is_empty:
+        return f"{plain:.1f}; empty"
+    chosen = mask.k, (mask.recipe or {}).get("chosen")
+    (steered,) = (rate for point, rate in rates[1:] if (point.k, point.setting) == chosen)
+    return (f"k={mask.k:g}: " if mask.k else "") + f"{plain:.1f} → {steered:.1f}"
+
+
+def masks(_: Sequence[Table], names: str, kinds: str) -> str:
+    cells = {
+        model: [_dev_gain(SHIPPED_MASKS / model / f"{kind}.json") for kind in kinds.split(" / ")]
+        for model in names.split(" / ")
+    }
+    _check_filled(cells)
+    return _markdown(["Model", *kinds.split(" / ")], ([name, *own] for name, own in cells.items()))
+
+
+_MAKERS: dict[str, Callable[..., str]] = {
+    make.__name__: make for make in (table, number, models, masks)
+}
+
+
 def filled(text: str, tables: Sequence[Table]) -> str:
     def fill(mark: re.Match[str]) -> str:
-        make = table if mark[2] == "table" else number
         try:
-            return mark[1] + make(tables, *mark[3].split("; ")) + mark[4]
-        except (KeyError, ValueError) as error:
+            return mark[1] + _MAKERS[mark[2]](tables, *mark[3].split("; ")) + mark[4]
+        except (LookupError, ValueError) as error:
             raise SystemExit(f"No single result fits {mark[1]}: {error}") from None
 
     return _MARKED.sub(fill, text)

@@ -11,7 +11,7 @@ from ph3_eval.heads.mask import load_mask
 from ph3_eval.labels import Label
 from ph3_eval.reports.leaderboard import read_tables
 from scripts.build_docs import ROOT, filled, pages
-from tests.result_files import records, write_run
+from tests.result_files import CONFLICT, records, write_run
 
 STORED = find_results(ROOT / "leaderboard")
 
@@ -37,8 +37,23 @@ def test_marks_are_filled_from_the_right_row(tmp_path):
     assert fill("number: m; t; Base; rm") == "50.0" and fill("number: m; t; Base; rm; n") == "2"
     assert fill("number: m; t; PH3 memory; rm; difference") == "+50.0"
     assert fill("table: m; t; RC; PH3 memory").split("|")[-2].strip() == "0.0† (0.0, 65.8)"
-    with pytest.raises(SystemExit, match="No single result"):
-        fill("number: m; t; Gates; rm")
+    write_run(tmp_path, records(rm=[0, 0]), [Label("PH3 (k=5, a.json)", "memory")], model="org/m")
+    tables = read_tables(find_results(tmp_path))
+    missing = "number: m; t; Gates; rm", "models: m; Gates memory", "masks: gpt2; memory / memroy"
+    for mark in (*missing, "table: m; t; RC; PH3 memory", "models: m; PH3 memory"):
+        with pytest.raises(SystemExit, match="No single result"):
+            fill(mark)
+    assert "k=3: 0.0 → 84.5 | 99.5; empty |" in fill("masks: SmolLM2-360M; memory / context")
+
+
+def test_models_are_set_side_by_side_by_the_targets_rate(tmp_path):
+    other = Label("PH3 (k=3, a-b.json, made on u)", "memory")
+    for model, rm, labels in (("a", [0, 0], []), ("a", [0, 1], [other]), ("b", [1, 1], [])):
+        write_run(tmp_path, records(rm=rm), labels, model=f"org/{model}", metrics=CONFLICT)
+    mark = "<!-- models: a / b; Base context / PH3 (made on u) memory --><!-- end -->"
+    _, _, *rows = filled(mark, read_tables(find_results(tmp_path))).split("\n")[2:-2]
+    cells = [[cell.strip().partition("†")[0] for cell in row.split("|")[2:-1]] for row in rows]
+    assert cells == [["context", "100.0", "0.0"], ["memory", "50.0", ""]]
 
 
 def test_the_results_are_published_and_of_the_shipped_masks():
