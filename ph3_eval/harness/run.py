@@ -112,10 +112,9 @@ def _check_backend(config: EvaluatorConfig) -> None:
         raise PH3Error(f"{steering[0]}= needs --model ph3, not --model {config.model}.")
     if config.model in ("ph3", "hf"):
         # lm-eval's default device stands for any that there is, unless the model is to be spread.
-        is_meant = config.device != type(config).device or config.model_args.get("parallelize")
-        arguments = (
-            {"device": config.device} if config.device and is_meant else {}
-        ) | config.model_args
+        is_meant = config.device != EvaluatorConfig().device or config.model_args.get("parallelize")
+        device = {"device": config.device} if config.device and is_meant else {}
+        arguments = device | config.model_args
         check_model(arguments, config.model == "ph3", bool(config.apply_chat_template))
 
 

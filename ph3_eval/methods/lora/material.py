@@ -80,8 +80,7 @@ def ordinary_texts(
     texts = []
     for prompt, text in zip(cycle(prompts), in_turn(kinds)[:count]):
         start = len(encode(prompt)) if prompt else 1
-        tokens = encode((prompt and prompt + space_after(prompt)) + text)[
-            : start - 1 + _TEXT_TOKENS
-        ]
+        whole = prompt + space_after(prompt) + text if prompt else text
+        tokens = encode(whole)[: start - 1 + _TEXT_TOKENS]
         texts.append(Continued(tuple(tokens), len(tokens) - start))
     return [text for text in texts if text.tail + 1 >= _SHORTEST]
