@@ -32,8 +32,8 @@ def _warm(repeats: int, *rivals: Callable[[], object]) -> list[float]:
 
 def _generation(name: str, ours: PH3LM, size: Size) -> Iterator[Line]:
     works = {
-        "ph3_conflicts": (conflict_requests(4 * size.facts), (128, 256, 512)),
-        "ph3_nq": (long_requests(64), (16, 32, 64)),
+        "ph3_conflicts": (conflict_requests(4 * size.facts), (512, 1280)),
+        "ph3_nq": (long_requests(64), (32, 64)),
     }
     for task, (requests, sizes) in works.items():
         own = [request.with_arguments(request.args) for request in requests]
@@ -57,9 +57,9 @@ def _lines(name: str, config: Any, tokenizer: Any, size: Size) -> Iterator[Line]
     if not packable(model):
         raise SystemExit(f"{name} failed the trial of packing, so the fast path cannot be timed.")
     ours = PH3LM(model, tokenizer=tokenizer)
-    yield from _generation(name, ours, size)
     capitals = study(ours, load_conflict_tasks(PAPERS_TASK)[0], chat=False)
     yield path_patching(name, capitals, size.pairs, partial(_warm, size.repeats))
+    yield from _generation(name, ours, size)
 
 
 def main() -> None:
@@ -70,8 +70,8 @@ def main() -> None:
     logging.getLogger("lm_eval").setLevel(logging.ERROR)
     tokenizer = AutoTokenizer.from_pretrained(SMOL)
     shapes = {
-        SMOL: AutoConfig.from_pretrained(SMOL),
         "Llama-2-7B": LlamaConfig(vocab_size=len(tokenizer)),  # the class's defaults are its shape
+        SMOL: AutoConfig.from_pretrained(SMOL),
     }
     print(f"{torch.cuda.get_device_name()}, bfloat16; {versions()}.", end="\n\n")
     print_table(line for each in shapes.items() for line in _lines(*each, tokenizer, Size()))

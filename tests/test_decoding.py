@@ -34,6 +34,12 @@ def test_a_pack_holds_every_prompt_and_each_prefix_once(seed):
     assert all(len(p.tokens) <= len(p.paths[0]) + 25 for p in packs)
 
 
+@pytest.mark.parametrize(("device", "passes"), [("cpu", 6), ("cuda", 2)])
+def test_long_prompts_share_a_pass_on_a_gpu_alone(device, passes):
+    budget = Budget.for_device(torch.device(device))
+    assert len(list(pack([[4 + i] * 600 for i in range(6)], budget.pass_tokens))) == passes
+
+
 def test_finished_rows_leave_the_batch():
     model, prompts, fed = tiny.model("llama"), [[4 + i] for i in range(40)], []
     model.model.embed_tokens.register_forward_hook(lambda _, x, y: fed.append(x[0].numel()))

@@ -36,6 +36,23 @@ def test_a_masked_projection_gets_the_fast_kernel_too(monkeypatch):
     assert model.model.layers[1].self_attn.o_proj.weight in weights
 
 
+@needs_onednn
+@pytest.mark.parametrize("family", ["llama", "gpt2"])
+@pytest.mark.parametrize(("tokens", "is_widened"), [(2, False), (20, True)])
+def test_emulated_bfloat16_is_widened_and_loses_nothing(monkeypatch, family, tokens, is_widened):
+    model, ids = tiny.model(family).bfloat16(), IDS[:, :tokens]
+    product, dtypes = kernels.onednn_linear, set()
+    monkeypatch.setattr(kernels, "cpu_has_bfloat16", lambda: False)
+    monkeypatch.setattr(
+        kernels, "onednn_linear", lambda w, *a, **k: dtypes.add(w.dtype) or product(w, *a, **k)
+    )
+    with kernels.fast_inference(model):
+        found = model(ids).logits
+    assert dtypes == ({torch.float32} if is_widened else set()) and found.dtype == torch.bfloat16
+    stock, exact = model(ids).logits, model.float()(ids).logits
+    assert (found - exact).norm() < 1.5 * (stock - exact).norm()
+
+
 @pytest.mark.parametrize("weights", [(0, 1), (1, 1), (0, 0), (0, float("nan"))])
 def test_rows_with_no_gradient_are_passed_over_and_no_others(weights):
     model = tiny.model("llama")
@@ -55,3 +72,9 @@ def test_only_rows_with_a_gradient_reach_the_product():
     gradient, seen = torch.ones(2, 20, 8) * torch.tensor([0, 1])[:, None, None], []
     found = kernels._where_not_zero(lambda rows: seen.append(len(rows)) or 2 * rows, gradient)
     assert seen == [20] and torch.equal(found, 2 * gradient)
+
+
+def test_cudnns_attention_is_off_in_our_passes_alone():
+    with kernels.fast_inference(tiny.model("llama")):
+        assert not torch.backends.cuda.cudnn_sdp_enabled()
+    assert torch.backends.cuda.cudnn_sdp_enabled()

@@ -78,7 +78,7 @@ class Batch(Cache):
         for packed in pack(prompts, self._pass_tokens):
             longest = max(map(len, packed.paths))
             nodes = torch.tensor([path + [0] * (longest - len(path)) for path in packed.paths])
-            cache = _Passing(partial(self._copy_in, nodes))
+            cache = _Passing(partial(self._copy_in, nodes.to(self._model.device)))
             logits.append(packed.run(self._model, None, **{self._keyword: cache}, use_cache=True))
             self._lengths += map(len, packed.paths)
         return torch.cat(logits)
@@ -100,9 +100,11 @@ class Batch(Cache):
         """Make `rows` the batch, in that order. Only rows that change place are copied."""
         moves = [(to, source) for to, source in enumerate(rows) if to != source]
         if moves:
-            to, source = torch.tensor(moves).T
+            places = torch.tensor(moves).T
             used = max(self._lengths[row] for _, row in moves)
             for store in chain(*self._stores.values()):
+                places = places.to(store.states.device)
+                to, source = places
                 store.states[to, :, :used] = store.states[source, :, :used]
         self._lengths = [self._lengths[row] for row in rows]
 

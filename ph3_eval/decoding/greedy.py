@@ -21,7 +21,7 @@ from ph3_eval.errors import PH3Error
 from ph3_eval.heads.layout import Model
 
 _SPREAD = 1.6  # the longest row of a batch over the shortest
-_CARRIED = 16  # with fewer rows than this, a step mostly waits for the weights
+_CARRIED = 16  # with fewer rows, a CPU's step mostly waits for the weights; a GPU's always waits
 _USUAL_STEPS = 24  # an answer may end long before its limit
 
 
@@ -97,16 +97,17 @@ def _decode(
     waiting: deque[int] = deque()
     rows, takes_notes = 0, _takes_notes(job.combine)
     notes: dict[int, dict[str, Any]] = defaultdict(dict)
+    carried = _CARRIED if model.device.type == "cpu" else budget.rows
 
     for group, (run, batch) in product(groups, runs):
-        most = min(_room(job, group, budget), len(group) + _CARRIED * (group is not groups[-1]))
+        most = min(_room(job, group, budget), len(group) + carried * (group is not groups[-1]))
         batch.foresee(most, max(len(run[i]) for i in group), max(map(job.width, group)))
 
     while groups or waiting or live:
         if groups and not waiting:
             room = _room(job, groups[-1], budget)
             # The last rows of one group go on among the next, and so need no steps of their own.
-            if len(live) <= min(_CARRIED, room // 2):
+            if len(live) <= min(carried, room // 2):
                 waiting = groups.pop()
                 rows = min(room, len(live) + len(waiting))
                 for run, batch in runs:

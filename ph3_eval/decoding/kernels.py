@@ -1,4 +1,4 @@
-"""Faster CPU kernels for a model's own modules, at the same precision."""
+"""Faster kernels for a model's own modules, at the same precision."""
 
 import platform
 from collections.abc import Callable, Iterator
@@ -22,6 +22,7 @@ from ph3_eval.heads.layout import Model
 from ph3_eval.heads.scope import hooked, runs_own_code
 
 _FEW_ROWS = 48
+_NARROW_ROWS = 4  # up to here, emulating bfloat16 is quicker than widening the weight
 _HAS_ONEDNN = torch.backends.mkldnn.is_available() and platform.machine() in ("x86_64", "AMD64")
 
 
@@ -104,7 +105,12 @@ def onednn_linear(
 def _widened_linear(
     weight: Tensor, bias: Tensor | None, inputs: Tensor, silu: bool = False
 ) -> Tensor:
-    """A float16 product summed in float32, for processors that would emulate float16."""
+    """A half-precision product made in float32, for processors that would emulate it."""
+    is_narrow = inputs.shape[:-1].numel() <= _NARROW_ROWS
+    # A backward pass would hold on to every widened weight.
+    if weight.dtype == torch.bfloat16 and (is_narrow or inputs.requires_grad):
+        product = nn.functional.linear(inputs, weight, bias)
+        return nn.functional.silu(product) if silu else product
     wide_bias = None if bias is None else bias.float()
     return onednn_linear(weight.float(), wide_bias, inputs.float(), silu=silu).to(inputs.dtype)
 
@@ -124,9 +130,20 @@ def _faster(module: nn.Module) -> Callable[[Tensor], Tensor] | None:
     if weight.dtype == torch.float32 or (weight.dtype == torch.bfloat16 and _runs_bfloat16()):
         copies = current_copies() if _has_kernel("_reorder_linear_weight") else None
         return partial(onednn_linear, matrix, bias, copies=copies)
-    if weight.dtype == torch.float16 and _emulates_float16():
+    if weight.dtype == torch.bfloat16 or (weight.dtype == torch.float16 and _emulates_float16()):
         return partial(_widened_linear, matrix, bias)
     return None
+
+
+@contextmanager
+def _without_cudnn_attention() -> Iterator[None]:
+    """It builds a plan for each new shape, which most of our passes have, and fails on some."""
+    was_on = torch.backends.cuda.cudnn_sdp_enabled()
+    torch.backends.cuda.enable_cudnn_sdp(False)
+    try:
+        yield
+    finally:
+        torch.backends.cuda.enable_cudnn_sdp(was_on)
 
 
 @contextmanager
@@ -138,6 +155,7 @@ def fast_inference(model: Model, gradients: bool = False) -> Iterator[None]:
     allowed = torch.backends.mkldnn.enabled and not torch.is_autocast_enabled("cpu")
     with ExitStack() as stack:
         stack.enter_context(fixed_weights())
+        stack.enter_context(_without_cudnn_attention())
         forwards = {module: f for module in model.modules() if allowed and (f := _faster(module))}
         if allowed and not gradients:
             forwards |= fused(model, forwards)

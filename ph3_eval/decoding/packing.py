@@ -20,7 +20,7 @@ from ph3_eval.heads.layout import Model
 Tokens = Sequence[int]
 
 _MAX_NODES = 2048  # the attention mask is square in this
-_MAX_APART = 256  # a prompt with more new tokens is quicker alone, under the causal kernel
+_MAX_APART = 256  # on a CPU, a prompt with more new tokens is quicker alone, in the causal kernel
 
 
 def attention_mask(model: Model, visible: Tensor, distance: Tensor) -> Tensor | dict[str, Tensor]:
@@ -105,6 +105,7 @@ def pack(
     """Packs of consecutive prompts. Sort them first, since only neighbours share a prefix."""
     current = Pack(is_plain=not pass_tokens)
     previous: Tokens = ()
+    apart = _MAX_APART if pass_tokens < _MAX_NODES else _MAX_NODES  # only a GPU has such a budget
     for prompt, tail in zip(prompts, tails or repeat(1), strict=False):
         # Where a hook acts from the end of the prompt on, those tokens are this prompt's alone.
         own = tail + reach - 1 if (reach := hook_places.prompt_tail()) else 0
@@ -114,7 +115,7 @@ def pack(
         if current.paths and (
             len(current.tokens) + new > min(len(current.paths[0]) + pass_tokens, _MAX_NODES)
             or len(current.paths) >= pass_tokens
-            or new > _MAX_APART
+            or new > apart
         ):
             yield current
             current = Pack(is_plain=not pass_tokens)
