@@ -125,3 +125,10 @@ def test_a_dev_curve_says_what_qualifies_it():
         "RC is right in 4, whose passage is true",
         "too few facts to tell a gain from noise",
     ]
+
+
+def test_a_dev_curve_names_the_fewest_prompts_that_a_setting_had():
+    mask = load_mask(SHIPPED_MASKS / "gpt2" / "conflicts-context.json")
+    mask = mask.model_copy(update={"recipe": mask.recipe | {"dev_stopped_at": [None, 224, 32]}})
+    titles = [axes.get_title() for axes in plot_mask(mask).axes]
+    assert any(title.endswith("\n2 far behind, on 32 or more") for title in titles)

@@ -151,8 +151,8 @@ def _dev_curves(mask: Mask) -> Plot:
     ]
     title = f"On {recipe.get('dev_prompts_used', '?')} dev prompts"
     if isinstance(stopped := recipe.get("dev_stopped_at"), list):
-        dropped = [each for each in stopped if each]
-        title += f"; {len(dropped)} far behind, on {min(map(str, dropped))} or more"
+        dropped = [each for each in stopped if isinstance(each, int) and each]
+        title += f";\n{len(dropped)} far behind, on {min(dropped, default=0)} or more"
     for kind, rate in (("true", "RC"), ("irrelevant", "RM")):
         if not chooses and (count := recipe.get(f"dev_{kind}_passages")):
             title += f";\n{rate} is right in {count}, whose passage is {kind}"
