@@ -32,8 +32,8 @@ def _warm(repeats: int, *rivals: Callable[[], object]) -> list[float]:
 
 def _generation(name: str, ours: PH3LM, size: Size) -> Iterator[Line]:
     works = {
-        "ph3_conflicts": (conflict_requests(4 * size.facts), (512, 1280)),
-        "ph3_nq": (long_requests(64), (32, 64)),
+        "ph3_conflicts": (conflict_requests(4 * size.facts), (1280, 512, 256, 128, 16)),
+        "ph3_nq": (long_requests(64), (64, 32, 16, 4)),
     }
     for task, (requests, sizes) in works.items():
         own = [request.with_arguments(request.args) for request in requests]
@@ -44,6 +44,8 @@ def _generation(name: str, ours: PH3LM, size: Size) -> Iterator[Line]:
             with suppress(torch.OutOfMemoryError):
                 theirs = Kept(hf.generate_until, with_stops(own), True)
                 stock[rows] = _warm(size.repeats, theirs)[0], theirs.value
+            if len(stock) == 2:  # the two largest that fit
+                break
         best = min(stock, key=stock.__getitem__)
         against = f"`hf`, batch {best} (best of {', '.join(map(str, stock))})"
         note = agreement(mine.value, stock[best][1])

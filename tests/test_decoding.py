@@ -2,6 +2,7 @@ import pytest
 import torch
 
 from ph3_eval import PH3Error
+from ph3_eval.decoding.batch import Batch
 from ph3_eval.decoding.budget import Budget
 from ph3_eval.decoding.check import packable
 from ph3_eval.decoding.greedy import Job, generate
@@ -38,6 +39,13 @@ def test_a_pack_holds_every_prompt_and_each_prefix_once(seed):
 def test_long_prompts_share_a_pass_on_a_gpu_alone(device, passes):
     budget = Budget.for_device(torch.device(device))
     assert len(list(pack([[4 + i] * 600 for i in range(6)], budget.pass_tokens))) == passes
+
+
+def test_no_room_is_reserved_for_rows_that_do_not_exist(monkeypatch):
+    reserved = []
+    monkeypatch.setattr(Batch, "foresee", lambda _, rows, *widths: reserved.append(rows))
+    generate(tiny.model("llama"), Job([[[4] * 3, [5] * 40]], 2, ends))
+    assert reserved == [2, 1]
 
 
 def test_finished_rows_leave_the_batch():

@@ -114,7 +114,14 @@ def test_a_quantisation_with_no_gradients_is_refused():
 
 
 @pytest.mark.skipif(torch.accelerator.is_available(), reason="There is an accelerator.")
-@pytest.mark.parametrize("more", [" --device cuda", " --device mps", ",parallelize=True"])
-def test_run_names_a_missing_device(command, random_model, more):
+@pytest.mark.parametrize(
+    ("more", "cause"),
+    [
+        *((f" --device {name}", "no available device") for name in ("cuda", "cuda:0", "mps")),
+        (",parallelize=True", "over GPUs"),
+        (",device=cpu", "with --device"),
+    ],
+)
+def test_run_names_what_is_wrong_with_a_device(command, random_model, more, cause):
     line = f"run --model ph3 --tasks ph3_country --model_args pretrained={random_model}{more}"
-    assert "no available device" in command(line, fails=True)
+    assert cause in command(line, fails=True)

@@ -75,6 +75,11 @@ def test_only_rows_with_a_gradient_reach_the_product():
 
 
 def test_cudnns_attention_is_off_in_our_passes_alone():
+    first, second = (kernels._without_cudnn_attention() for _ in range(2))
     with kernels.fast_inference(tiny.model("llama")):
+        assert not torch.backends.cuda.cudnn_sdp_enabled()
+    first.__enter__()
+    with second:  # as in two threads, of which the first ends first
+        first.__exit__(None, None, None)
         assert not torch.backends.cuda.cudnn_sdp_enabled()
     assert torch.backends.cuda.cudnn_sdp_enabled()

@@ -99,8 +99,9 @@ def _decode(
     notes: dict[int, dict[str, Any]] = defaultdict(dict)
     carried = _CARRIED if model.device.type == "cpu" else budget.rows
 
-    for group, (run, batch) in product(groups, runs):
-        most = min(_room(job, group, budget), len(group) + carried * (group is not groups[-1]))
+    for (place, group), (run, batch) in product(enumerate(groups), runs):
+        shorter = sum(map(len, groups[place + 1 :]))
+        most = min(_room(job, group, budget), len(group) + min(carried, shorter))
         batch.foresee(most, max(len(run[i]) for i in group), max(map(job.width, group)))
 
     while groups or waiting or live:

@@ -4,6 +4,7 @@ import platform
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from threading import Lock
 from typing import Any
 
 import torch
@@ -24,6 +25,9 @@ from ph3_eval.heads.scope import hooked, runs_own_code
 _FEW_ROWS = 48
 _NARROW_ROWS = 4  # up to here, emulating bfloat16 is quicker than widening the weight
 _HAS_ONEDNN = torch.backends.mkldnn.is_available() and platform.machine() in ("x86_64", "AMD64")
+# cuDNN's switch serves all threads, so whichever leaves last restores what the first one found.
+_CUDNN_STATES: list[bool] = []
+_CUDNN_LOCK = Lock()
 
 
 def _has_kernel(name: str) -> bool:
@@ -138,12 +142,14 @@ def _faster(module: nn.Module) -> Callable[[Tensor], Tensor] | None:
 @contextmanager
 def _without_cudnn_attention() -> Iterator[None]:
     """It builds a plan for each new shape, which most of our passes have, and fails on some."""
-    was_on = torch.backends.cuda.cudnn_sdp_enabled()
-    torch.backends.cuda.enable_cudnn_sdp(False)
+    with _CUDNN_LOCK:
+        _CUDNN_STATES.append(torch.backends.cuda.cudnn_sdp_enabled())
+        torch.backends.cuda.enable_cudnn_sdp(False)
     try:
         yield
     finally:
-        torch.backends.cuda.enable_cudnn_sdp(was_on)
+        with _CUDNN_LOCK:
+            torch.backends.cuda.enable_cudnn_sdp(_CUDNN_STATES.pop())
 
 
 @contextmanager

@@ -40,7 +40,7 @@ def run(arguments: list[str]) -> None:
     if config.output_path:
         out = Path(config.output_path)
         files.check_folder(out.parent if out.suffix == ".json" else out)
-    _check_backend(config)
+    _check_backend(config, args.device)
     if config.use_cache and config.model != "ph3":
         from ph3_eval.harness.backend.fingerprint import arguments_digest
 
@@ -96,7 +96,7 @@ def _children_silent() -> Iterator[None]:
         os.set_inheritable(_STDERR, earlier)
 
 
-def _check_backend(config: EvaluatorConfig) -> None:
+def _check_backend(config: EvaluatorConfig, named_device: str | None) -> None:
     from lm_eval.api.registry import get_model
 
     from ph3_eval.harness.backend.arguments import take_ours
@@ -111,8 +111,10 @@ def _check_backend(config: EvaluatorConfig) -> None:
     elif steering := sorted(config.model_args.keys() & {"method", "mask", "decoding"}):
         raise PH3Error(f"{steering[0]}= needs --model ph3, not --model {config.model}.")
     if config.model in ("ph3", "hf"):
-        # lm-eval's default device stands for any that there is, unless the model is to be spread.
-        is_meant = config.device != EvaluatorConfig().device or config.model_args.get("parallelize")
+        if config.device and "device" in config.model_args:
+            raise PH3Error("Give the device with --device, not in --model_args.")
+        # lm-eval's default device stands for any that there is.
+        is_meant = named_device or config.device != EvaluatorConfig().device
         device = {"device": config.device} if config.device and is_meant else {}
         arguments = device | config.model_args
         check_model(arguments, config.model == "ph3", bool(config.apply_chat_template))

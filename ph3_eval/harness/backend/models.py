@@ -121,6 +121,8 @@ def check_model(arguments: dict[str, Any], causal: bool = True, chat: bool = Fal
     devices = ["cpu", *([accelerator.type] if accelerator else [])]
     if (device := str(arguments.get("device", "cpu"))).partition(":")[0] not in devices:
         raise unknown_name("available device", device, devices)
+    if arguments.get("parallelize") and not accelerator:
+        raise PH3Error("parallelize=True spreads a model over GPUs, and none is available.")
     where = hub_arguments(arguments)
     config = _config(name, where)
     if chat:
