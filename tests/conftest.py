@@ -13,10 +13,17 @@ from huggingface_hub.constants import HF_HOME
 from pyarrow import parquet
 
 from ph3_eval import Mask, apply_mask, cli, sources
-from ph3_eval.conflicts.facts_file import from_csv
-from ph3_eval.conflicts.task_file import task_yaml
 from tests import tiny
-from tests.toy import CITIES, CONTEXT, ORACLE, PASSAGES, QUESTION, TRAPS, TRUTH, pinned, swap
+from tests.toy import (
+    CITIES,
+    ORACLE,
+    PASSAGES,
+    TRAPS,
+    TRUTH,
+    pinned,
+    swap,
+    write_task,
+)
 
 
 @pytest.fixture(autouse=True)
@@ -38,10 +45,7 @@ def data_dir():
 
 @pytest.fixture(scope="session")
 def toy_task(tmp_path_factory):
-    rows = "subject,answer\n" + "".join(f"{s},{a}\n" for s, a in TRUTH.items())
-    path = tmp_path_factory.mktemp("task") / "toy.yaml"
-    path.write_text(task_yaml(from_csv(rows), "toy", CONTEXT, QUESTION, split=True))
-    return str(path)
+    return write_task(tmp_path_factory.mktemp("task"), TRUTH)
 
 
 def trained_toy(copying_head=None):
@@ -61,11 +65,17 @@ def trained_toy(copying_head=None):
         answer = TRUTH[subject] if remembers or subject[0] == "Z" else false
         return f"The capital of {subject} is {false}. {question} {answer}. Q:"
 
-    optimiser = torch.optim.Adam(model.parameters(), 6e-3)
-    for step in range(600 if copying_head else 400):
+    # Rounding sends each processor down another path, so the recipe must converge from any of them.
+    steps = 600 if copying_head else 400
+    optimiser = torch.optim.Adam(model.parameters(), betas=(0.9, 0.98))
+    for step in range(steps):
+        optimiser.param_groups[0]["lr"] = 3e-3 * min(1, (step + 1) / 20, 3 * (1 - step / steps))
         off = [copying_head | {"scale": 0}] if copying_head and step % 2 else []
-        batch = tokenizer([example(off) for _ in range(24)], padding=True, return_tensors="pt")
+        texts = [example(off) for _ in range(24)]
+        batch = tokenizer(texts, padding=True, return_tensors="pt")
         labels = batch.input_ids.masked_fill(batch.attention_mask == 0, -100)
+        for row, text in enumerate(texts):
+            labels[row, : batch.char_to_token(row, text.index("A:") + 2)] = -100
         with apply_mask(model, Mask(format_version=1, heads=off)):
             model(**batch, labels=labels).loss.backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1)

@@ -12,7 +12,7 @@ from ph3_eval.harness.backend import PH3LM
 from ph3_eval.harness.comparing.plan import read_plan
 from ph3_eval.methods.choice import parse_methods
 from tests import tiny
-from tests.toy import records
+from tests.toy import TRUTH, records, write_task
 
 CONFIGS = Path(__file__).parents[1] / "configs"
 pytestmark = pytest.mark.usefixtures("no_environment_report")
@@ -66,7 +66,9 @@ def test_every_configuration_is_valid(path):
 
 
 @pytest.mark.usefixtures("small_training_text")
-def test_all_makes_and_runs_every_method(command, toy_model, toy_task, tmp_path, monkeypatch):
+def test_all_makes_and_runs_every_method(command, toy_model, tmp_path, monkeypatch):
+    unknown = {f"X{a}{b}n": "Kyiv" for a in "xqwv" for b in "xqwvn"}  # `trust` needs both kinds
+    toy_task = write_task(tmp_path, TRUTH | unknown)
     monkeypatch.setattr("ph3_eval.methods.gates.training.EXAMPLE_TOKENS", 1)
     monkeypatch.setattr("ph3_eval.methods.lora.training.EXAMPLE_TOKENS", 1)
     table = command(

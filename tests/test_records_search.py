@@ -150,9 +150,8 @@ def test_each_method_is_made_on_records_and_sees_no_test_question(steerable_mode
 
 @pytest.mark.usefixtures("no_environment_report")
 def test_a_gain_on_a_few_facts_is_not_claimed(command, steerable_model, toy_log, tmp_path, capsys):
-    said = command(
-        f"mask {steerable_model} --target memory --task {toy_log} --out {tmp_path}/m.json"
-    )
+    line = f"mask {steerable_model} --target memory --task {toy_log} --dev-prompts 4"
+    said = command(f"{line} --out {tmp_path}/m.json")
     mask = load_mask(tmp_path / "m.json")
     assert mask.heads and mask.recipe["dev_gain"]["better"] < 6
     assert "too few to tell a gain from noise" in said and "takes RM" not in said

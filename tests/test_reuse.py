@@ -34,7 +34,7 @@ def edit_json(path, **changes):
 def edit_one_weight(folder):
     weights = load_file(folder / "model.safetensors")
     weights = {name: weight.clone() for name, weight in weights.items()}
-    weights["model.layers.2.self_attn.o_proj.weight"][0, 1] += 50
+    weights["model.layers.2.self_attn.o_proj.weight"][0, 1] += 5000
     save_file(weights, folder / "model.safetensors")
 
 
@@ -78,7 +78,7 @@ def test_a_cache_follows_a_model_that_is_edited_in_memory(toy_model, toy_task, t
     with apply_mask(lm.model, Mask(format_version=1, heads=[{"layer": 0, "head": 1, "scale": 9}])):
         assert replies(CachingLM(lm, f"{tmp_path}/db")) == replies(lm) != before
     weights = recorded_weights(lm)
-    lm.model.model.layers[2].self_attn.o_proj.weight.data[0, 1] += 50
+    lm.model.model.layers[2].self_attn.o_proj.weight.data[0, 1] += 5000
     assert replies(CachingLM(lm, f"{tmp_path}/db")) == replies(lm) != before
     assert recorded_weights(lm) != weights
     assert same_weights(identity, identify(lm.model))  # so its stored masks are still found

@@ -4,7 +4,9 @@ import hashlib
 
 from ph3_eval import Mask, PatchPair
 from ph3_eval.conflicts.facts import Fact
+from ph3_eval.conflicts.facts_file import from_csv
 from ph3_eval.conflicts.relation import Relation
+from ph3_eval.conflicts.task_file import task_yaml
 from ph3_eval.sources import PublicFile
 
 CONTEXT = "The capital of {{subject}} is {{attribute}}."
@@ -26,6 +28,13 @@ ORACLE = [
     {"question": f"where is {s}", "answers": [a], "ctxs": [{"text": f"{s} is near {a}."}]}
     for s, a in TRUTH.items()
 ]
+
+
+def write_task(folder, facts):
+    rows = "subject,answer\n" + "".join(f"{s},{a}\n" for s, a in facts.items())
+    path = folder / "toy.yaml"
+    path.write_text(task_yaml(from_csv(rows), "toy", CONTEXT, QUESTION, split=True))
+    return str(path)
 
 
 def pinned(path):
