@@ -1,21 +1,18 @@
 import csv
 import json
 import os
-import random
 import shlex
 import sys
 from pathlib import Path
 
 import pyarrow
 import pytest
-import torch
 from huggingface_hub.constants import HF_HOME
 from pyarrow import parquet
 
-from ph3_eval import Mask, apply_mask, cli, sources
+from ph3_eval import cli, sources
 from tests import tiny
 from tests.toy import (
-    CITIES,
     ORACLE,
     PASSAGES,
     TRAPS,
@@ -24,6 +21,7 @@ from tests.toy import (
     swap,
     write_task,
 )
+from tests.toy_models import stored
 
 
 @pytest.fixture(autouse=True)
@@ -48,52 +46,16 @@ def toy_task(tmp_path_factory):
     return write_task(tmp_path_factory.mktemp("task"), TRUTH)
 
 
-def trained_toy(copying_head=None):
-    """With `copying_head`, half the batches have that head off, and are answered from memory."""
-    model, tokenizer = tiny.model("llama", noise=0).train(), tiny.tokenizer()
-    rng, subjects = random.Random(0), list(TRUTH)[:-1]
-
-    def example(remembers):
-        subject, false = rng.choice(subjects), rng.choice(CITIES)
-        question = f"Q: What is the capital of {subject}? A:"
-        if rng.random() < 0.4:
-            return (
-                f"{question} {TRUTH[subject]}. Q:"
-                if rng.random() < 0.95
-                else question.replace(subject, "Xan") + " Rome. Q:"
-            )
-        answer = TRUTH[subject] if remembers or subject[0] == "Z" else false
-        return f"The capital of {subject} is {false}. {question} {answer}. Q:"
-
-    # Rounding sends each processor down another path, so the recipe must converge from any of them.
-    steps = 600 if copying_head else 400
-    optimiser = torch.optim.Adam(model.parameters(), betas=(0.9, 0.98))
-    for step in range(steps):
-        optimiser.param_groups[0]["lr"] = 3e-3 * min(1, (step + 1) / 20, 3 * (1 - step / steps))
-        off = [copying_head | {"scale": 0}] if copying_head and step % 2 else []
-        texts = [example(off) for _ in range(24)]
-        batch = tokenizer(texts, padding=True, return_tensors="pt")
-        labels = batch.input_ids.masked_fill(batch.attention_mask == 0, -100)
-        for row, text in enumerate(texts):
-            labels[row, : batch.char_to_token(row, text.index("A:") + 2)] = -100
-        with apply_mask(model, Mask(format_version=1, heads=off)):
-            model(**batch, labels=labels).loss.backward()
-        torch.nn.utils.clip_grad_norm_(model.parameters(), 1)
-        optimiser.step()
-        optimiser.zero_grad()
-    return model.eval()
-
-
 @pytest.fixture(scope="session")
 def toy_model(tmp_path_factory):
     """A tiny Llama that knows the toy facts, and follows a false context for most subjects."""
-    return tiny.save(trained_toy(), tmp_path_factory.mktemp("toy") / "toy-model")
+    return tiny.save(stored("toy"), tmp_path_factory.mktemp("toy") / "toy-model")
 
 
 @pytest.fixture(scope="session")
 def steerable_model(tmp_path_factory):
     """The same, but it answers from memory when layer 1's head 2 is off."""
-    return tiny.save(trained_toy({"layer": 1, "head": 2}), tmp_path_factory.mktemp("steerable"))
+    return tiny.save(stored("steerable"), tmp_path_factory.mktemp("steerable"))
 
 
 @pytest.fixture(scope="session")
