@@ -37,3 +37,8 @@
   apply_chat_template: true
   tasks: [ph3_conflicts]
   methods: [base, lora]
+
+- models: [EleutherAI/pythia-410m]
+  dtype: float32
+  tasks: [ph3_conflicts]
+  methods: [base, memory, cad, gates, lora]
