@@ -38,7 +38,7 @@ def test_path(command):
 
 
 def test_the_two_lm_eval_lines_and_run_agree_on_gpt2(command, tmp_path):
-    flags = f"--limit 2 --batch_size 10 --log_samples --output_path {tmp_path}"
+    flags = f"--limit 5 --batch_size 64 --log_samples --output_path {tmp_path}"
     plain, masked = f"--model_args pretrained={GPT2}", f"--model_args pretrained={GPT2},mask=memory"
     python(f"-m lm_eval --model hf {plain} --include_path tasks --tasks ph3_conflicts {flags}/hf")
     python(f"-m lm_eval --model ph3 {masked} --tasks tasks/ph3_world_capital.yaml {flags}/mask")
