@@ -15,6 +15,7 @@ from benchmarks import backend, commands, generation, growth, heads
 from benchmarks.peak import peak_rate
 from benchmarks.sizes import LARGE, QUICK, SMOL, Size
 from benchmarks.timing import print_table, versions
+from ph3_eval.devices import cpu_has_bfloat16
 
 USUAL = {
     "conflicts": generation.conflicts,
@@ -36,6 +37,7 @@ RACES = USUAL | {
 }
 NOTES = {"growth": growth.growth, "facts": growth.own_facts}
 _OPENVINO_MODELS = {"conflicts": SMOL, "long": SMOL, "larger": LARGE}
+_IN_BFLOAT16 = {*_OPENVINO_MODELS, "compare", "ph3", "gates", "method-cost"}
 _PARTS = (
     f"By default {', '.join(USUAL)}. These run only when named: "
     f"{', '.join(name for name in [*RACES, *NOTES] if name not in USUAL)}."
@@ -46,11 +48,11 @@ def hardware() -> str:
     processor = (
         Path("/proc/cpuinfo").read_text().partition("model name")[2].splitlines()[0].strip(": \t")
     )
-    single, half = (peak_rate(dtype) / 1e9 for dtype in (torch.float32, torch.bfloat16))
-    return (
-        f"{processor}, {torch.get_num_threads()} threads; {versions()}. Peak matrix "
-        f"product: {single:.0f} GFLOP/s in float32, {half:.0f} in bfloat16."
-    )
+    peak = f"{peak_rate(torch.float32) / 1e9:.0f} GFLOP/s in float32"
+    if cpu_has_bfloat16():
+        peak += f", {peak_rate(torch.bfloat16) / 1e9:.0f} in bfloat16"
+    threads = torch.get_num_threads()
+    return f"{processor}, {threads} threads; {versions()}. Peak matrix product: {peak}."
 
 
 def main(
@@ -67,6 +69,11 @@ def main(
     for part, model in _OPENVINO_MODELS.items():
         if part in parts and not all(path.exists() for path in generation.openvino_files(model)):
             raise typer.BadParameter(f"{part} needs OpenVINO. Run scripts/setup_openvino first.")
+    if (emulated := [part for part in parts if part in _IN_BFLOAT16]) and not cpu_has_bfloat16():
+        raise typer.BadParameter(
+            f"this processor has no instructions for bfloat16, which these parts need: "
+            f"{', '.join(emulated)}. Name others to run only those."
+        )
     os.environ["CUDA_VISIBLE_DEVICES"] = ""
     logging.getLogger("lm_eval").setLevel(logging.ERROR)
     start = time.perf_counter()

@@ -33,3 +33,9 @@ def test_a_missing_peer_is_named_before_anything_runs(tmp_path, monkeypatch):
     monkeypatch.setenv("PH3_OPENVINO_DIR", str(tmp_path))
     with pytest.raises(typer.BadParameter, match="scripts/setup_openvino"):
         main()
+
+
+def test_bfloat16_is_not_timed_where_it_would_be_emulated(monkeypatch):
+    monkeypatch.setattr("benchmarks.__main__.cpu_has_bfloat16", lambda: False)
+    with pytest.raises(typer.BadParameter, match=r"bfloat16, which these parts need: gates\."):
+        main(["naive", "gates"])
