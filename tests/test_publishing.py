@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -13,6 +14,7 @@ from ph3_eval.labels import Label
 from ph3_eval.reports.leaderboard import read_tables
 from ph3_eval.reports.overview import overview
 from ph3_eval.reports.publishing import _without_paths
+from ph3_eval.reports.tables import numbers
 from tests.result_files import CONFLICT, GATES, board, records, write_run
 from tests.toy import TRUTH
 
@@ -146,6 +148,25 @@ def test_the_overview_joins_a_methods_two_directions(steered):
     (plot,) = overview(read_tables(sorted(steered.rglob("*.json")))).panels
     points = {point.label: (point.x.value, point.y.value) for point in plot.points}
     assert points == {"Base": (75, 25), "Gates": (100, 100), NASTY: (75, 50)}
+
+
+def test_the_overview_joins_the_directions_of_each_task_that_masks_were_made_on(tmp_path):
+    write_run(tmp_path, records(rm=[0, 1]), metrics=CONFLICT)
+    for text, task, towards_memory in (("PH3 (k=3)", "a", 1), ("PH3 (k=5, made on b)", "b", 0)):
+        for target, rm in (("memory", [towards_memory, 1]), ("context", [0, 1 - towards_memory])):
+            label = Label(text, target, made_on=task)
+            write_run(tmp_path, records(rm=rm), [label], metrics=CONFLICT)
+    (plot,) = overview(read_tables(sorted(tmp_path.rglob("*.json")))).panels
+    points = {point.label: (point.x.value, point.y.value) for point in plot.points}
+    assert points == {"Base": (50, 50), "PH3": (100, 100), "PH3 (made on b)": (50, 50)}
+
+
+@pytest.mark.parametrize(
+    ("given", "said"),
+    [([2, 3, 4], "2, 3 and 4"), ([5, 2, 3, 4], "2 to 5"), ([2, 3, 4, 6], "2, 3, 4 and 6")],
+)
+def test_a_long_run_of_tables_is_named_by_its_ends(given, said):
+    assert numbers(SimpleNamespace(number=number) for number in given) == f"Tables {said}"
 
 
 def test_a_wide_table_is_split_for_latex_and_keeps_every_column(tmp_path):

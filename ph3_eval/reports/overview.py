@@ -28,7 +28,8 @@ def _points(lines: Sequence[Line]) -> Iterator[Point]:
     families: dict[str, list[Line]] = defaultdict(list)
     for line in (line for line in lines if line.target in ("memory", "context")):
         names = (part.partition(" (")[0] for part in line.method.split(" + "))
-        families[" + ".join(names)].append(line)
+        unusual = f"made on {line.made_on}"
+        families[" + ".join(names) + f" ({unusual})" * (unusual in line.method)].append(line)
     if base is None or not families:
         return
     yield Point(BASE, base["rc"], base["rm"])

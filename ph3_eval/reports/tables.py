@@ -73,6 +73,8 @@ class Table:
 def numbers(tables: Iterable[Table]) -> str:
     """How a figure or a summary names the tables that it draws on."""
     *rest, last = sorted({table.number for table in tables})
+    if len(rest) > 2 and last - rest[0] == len(rest):
+        return f"Tables {rest[0]} to {last}"
     return f"Tables {', '.join(map(str, rest))} and {last}" if rest else f"Table {last}"
 
 
