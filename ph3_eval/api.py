@@ -1,7 +1,7 @@
 """What the commands do, as Python functions that also take a model that is loaded already."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -118,7 +118,7 @@ def ask(
     tokenizer: Any = None,
     *,
     question: str,
-    context: str | None = None,
+    context: str | Sequence[object] | None = None,
     methods: Given | Iterable[Given] = (),
     prompt: str | None = None,
     closed_book: str | None = None,

@@ -3,7 +3,9 @@
 import pytest
 from transformers import AutoModelForCausalLM
 
-from ph3_eval import Mask, ask
+from ph3_eval import Mask, PH3Error, ask
+from ph3_eval.decoding.steering import Steering
+from ph3_eval.methods import Method
 from tests import tiny
 from tests.toy import TRUTH
 
@@ -33,6 +35,22 @@ def test_each_method_answers_closed_book_and_with_the_context(steerable_model, m
     assert list(table.method) == ["Base", f"Mask ({OFF.sha256[:8]})", "CAD (alpha=1)"]
     assert list(table.closed_book) == [truth] * 3
     assert list(table.with_context) == ["Bern.", truth, "Bern."]
+
+
+class Echo(Method):
+    name = "echo"
+
+    def steer(self, *_):
+        return Steering(choose=lambda prompts, _: [p.text.replace("\n", "_") for p in prompts])
+
+
+def test_a_list_of_passages_is_joined_as_in_a_task(toy_model):
+    given = {"methods": Echo, "prompt": "{{passage}} | {{question}}"}
+    table = ask(toy_model, question="Who", context=["a", {"title": "b", "text": "c"}], **given)
+    assert table.with_context[0] == "a__b: c | Who"
+    for bad in ({"question": None}, {"question": "Who", "context": [3]}):
+        with pytest.raises(PH3Error, match="must be text"):
+            ask(toy_model, **bad, **given)
 
 
 def test_by_default_the_stored_masks_stand_beside_the_plain_model(

@@ -194,8 +194,8 @@ def test_each_is_made_tuned_and_run_from_every_interface(
     stored = next((tmp_path / "stored-masks").rglob("trust.json"))
     assert load_mask(stored).target is None
     assert load_mask(stored).recipe["reader"] == load_mask(stored.with_stem("lora-context")).sha256
-    line = f"export {steerable_model} --mask trust --as adapter --out {tmp_path}/adapter"
-    assert "no adapter or checkpoint can hold it" in command(line, fails=True)
+    line = f"{run} --model_args pretrained={steerable_model},method=trust,decoding=cad"
+    assert "cannot be joined with one that changes decoding" in command(line, fails=True)
 
 
 @pytest.mark.usefixtures("no_environment_report")
@@ -209,7 +209,11 @@ def test_with_too_few_facts_to_learn_from_it_is_left_out(
     assert "None of these methods" in command(f"{line} --methods trust", fails=True)
 
 
-def test_a_misuse_is_named(command, toy_model):
+def test_a_misuse_is_named(command, toy_model, tmp_path):
+    line = f"export {toy_model} --mask trust --as adapter --out {tmp_path}/adapter"
+    assert "no adapter or checkpoint can hold it" in command(line, fails=True)
+    with pytest.raises(PH3Error, match="cannot be joined"):
+        Steering(choose=decide, combine=grd)
     with pytest.raises(PH3Error, match="whole answers"), apply_mask(tiny.model("llama"), "trust"):
         pass
     assert "Drop --target" in command(

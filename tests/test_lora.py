@@ -12,8 +12,11 @@ from transformers import AutoModelForCausalLM
 
 from ph3_eval import Mask, PH3Error, apply_mask, load_mask
 from ph3_eval.decoding.likelihood import Continued
+from ph3_eval.files import ADAPTER_WEIGHTS as WEIGHTS
 from ph3_eval.harness.loading import load_study
 from ph3_eval.harness.tasks.index import load_tasks
+from ph3_eval.heads import store
+from ph3_eval.heads.identity import identify
 from ph3_eval.heads.layout import find_layout
 from ph3_eval.heads.low_rank import adapter_files
 from ph3_eval.methods.lora.factors import Factors
@@ -106,10 +109,50 @@ def test_a_mask_that_is_replaced_leaves_no_adapter_behind(tmp_path):
 
 
 def test_the_stored_folder_does_not_pass_for_a_plain_model(command, toy_model, toy_task, tmp_path):
-    random_mask(tiny.model("llama")).save(tmp_path / "m.json")
+    random_mask(model := tiny.model("llama")).save(tmp_path / "m.json")
     arguments = f"pretrained={toy_model},peft={tmp_path}/m --device cpu"
     line = f"run --model hf --model_args {arguments} --tasks {toy_task}"
     assert "has a mask built in" in command(line, fails=True)
+    (tmp_path / "m" / WEIGHTS).write_bytes(random_mask(model).file(WEIGHTS))
+    for each in (line, f"ask {toy_model} --question Who --methods {tmp_path}/m"):
+        assert "is damaged, or is another mask's" in command(each, fails=True)
+
+
+def test_a_half_copied_adapter_is_named(command, toy_model, tmp_path):
+    random_mask(tiny.model("llama")).save(tmp_path / "m.json")
+    (tmp_path / "m.json").unlink()
+    weights, line = tmp_path / "m" / WEIGHTS, f"ask {toy_model} --question Who --methods {tmp_path}"
+    weights.write_bytes(weights.read_bytes()[:-9])
+    assert f"{weights} is damaged" in command(f"{line}/m", fails=True)
+    weights.unlink()
+    assert f"has no {WEIGHTS}" in command(f"{line}/m", fails=True)
+
+
+def test_windows_line_ends_do_an_adapter_no_harm(tmp_path):
+    (mask := random_mask(tiny.model("llama"))).save(tmp_path / "m.json")
+    for path in tmp_path.rglob("*.json"):
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    load_mask(tmp_path / "m.json").save(tmp_path / "copy.json")
+    assert load_mask(tmp_path / "copy.json") == mask
+
+
+def test_another_models_damaged_adapter_is_not_in_the_way():
+    mine, other = tiny.model("llama"), tiny.model("gpt2")
+    for model in (other, mine):
+        mask = random_mask(model).model_copy(update={"model": identify(model)})
+        mask.save(path := store.destination("lora-memory", mask.model))
+        if model is other:
+            (path.with_suffix("") / WEIGHTS).write_bytes(b"")
+    assert torch.equal(logits(mine, "lora-memory"), logits(mine, mask))
+
+
+def test_gradients_flow_after_a_pass_in_inference_mode():
+    model, ids = tiny.model("llama"), torch.tensor(IDS)
+    with apply_mask(model, random_mask(model)):
+        with torch.inference_mode():
+            expected = model(ids).logits
+        (found := model(ids).logits).sum().backward()
+    assert torch.equal(found, expected) and model.get_input_embeddings().weight.grad.any()
 
 
 @pytest.mark.usefixtures("small_training_text")
@@ -121,6 +164,10 @@ def test_the_control_does_not_pass_for_the_method(command, toy_model, toy_task, 
     command(f"{line} --dev-prompts 4 --out {tmp_path}/m.json")
     said = command(f"ask {toy_model} --question Who --methods {tmp_path}/m.json")
     assert said.splitlines()[2].startswith("LoRA (true passages")
+    line = f"export {toy_model} --mask {tmp_path}/m.json --as adapter --out {tmp_path}"
+    command(f"{line}/control")
+    assert "It is a control" in (tmp_path / "control/README.md").read_text()
+    assert "which changes nothing" in command(f"{line}/off --strength 0")
 
 
 def test_the_packed_gradient_equals_that_of_one_text_at_a_time():
@@ -161,6 +208,8 @@ def test_the_public_training_text_holds_nothing_of_a_test_split(data_dir):
     ordinary = [bytes(t.tokens).decode(errors="ignore") for t in ordinary_texts(str.encode, 999, 0)]
     read = " ".join(map(letters, [*ordinary, *(record.passages[0].text for record in seen)]))
     scored = [letters(doc["text"])[:70] for name in names[3:] for doc in tasks[name].eval_docs]
+    tested = (trust.records[fact.subject].passages[0] for fact in trust.facts["test"])
+    scored += [start for passage in tested if len(start := letters(passage.text)[:70]) == 70]
     assert len(ordinary) > 300 and not [text for text in scored if text in read]
 
 

@@ -50,6 +50,7 @@ def export(
     usage = f"pretrained={out}" if form == "checkpoint" else f"pretrained={model}{base},peft={out}"
     effect = f"scales {len(written.heads)} of the heads"
     effect = "holds a low-rank update" if written.has_adapter else effect
+    effect = "changes nothing, since the mask is empty" if written.is_empty else effect
     print(f"Wrote {out}, which {effect}. Load it with {usage}.")
     if written.chat is not None:
         use = "with" if written.chat else "without"

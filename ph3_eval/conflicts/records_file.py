@@ -117,8 +117,7 @@ def _flattened(rows: Iterable[Row], top: int | None, bad: BadRows) -> Iterator[R
         with bad.checking(number):
             cells["answer"] = _answers(as_nested(cells.get("answer")))
             if "passage" in cells:
-                texts = filter(None, map(_passage_text, _listed(cells["passage"])[:top]))
-                cells["passage"] = "\n\n".join(texts)
+                cells["passage"] = joined_passages(_listed(cells["passage"])[:top])
         yield number, cells
 
 
@@ -137,6 +136,10 @@ def _listed(cell: object) -> list[object]:
     if isinstance(cell, str) and _LISTED.fullmatch(cell.strip()):
         cell = as_list(cell)
     return cell if isinstance(cell, list) else [cell]
+
+
+def joined_passages(passages: Iterable[object]) -> str:
+    return "\n\n".join(filter(None, map(_passage_text, passages)))
 
 
 def _passage_text(item: object) -> str:

@@ -56,6 +56,13 @@ class Steering:
     identity: str | None = None
     """Equal for two steerings only if they give the same outputs. `Method` fills it in."""
 
+    def __post_init__(self) -> None:
+        if self.choose and self.combine:
+            raise PH3Error(
+                "A method that chooses whole answers, such as trust, cannot be joined with one "
+                "that changes decoding, such as CAD. Run each by itself."
+            )
+
     @property
     def acts_on_model(self) -> bool:
         return bool(self.hooks or self.combine or self.choose)

@@ -1,6 +1,6 @@
 """`ph3-eval ask`: one question under several methods."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import yaml
@@ -9,6 +9,7 @@ from ph3_eval.conflicts.answers.decision import decision_of
 from ph3_eval.conflicts.answers.replies import Cut, reply
 from ph3_eval.conflicts.passage_prompts import PassagePrompts
 from ph3_eval.conflicts.prompts import Prompt
+from ph3_eval.conflicts.records_file import joined_passages
 from ph3_eval.errors import PH3Error
 from ph3_eval.files import TASKS
 from ph3_eval.harness.backend.models import ModelSpec
@@ -62,11 +63,15 @@ def _shown(output: str, question: str) -> str:
 def ask(
     spec: ModelSpec,
     question: str,
-    context: str | None,
+    context: str | Sequence[object] | None,
     methods: Iterable[Given],
     wording: PassagePrompts,
     max_tokens: int | None = None,
 ) -> list[Answer]:
+    if not isinstance(question, str):
+        raise PH3Error(f"The question must be text, not {question!r}.")
+    if not isinstance(context, str | None):
+        context = joined_passages(context if isinstance(context, list | tuple) else [context])
     if not (question := " ".join(question.split())):
         raise PH3Error("The question is empty.")
     choices, bare = parse_methods(methods), wording.closed_book(question)

@@ -22,6 +22,11 @@ def export(spec: ModelSpec, choice: dict[str, Any], form: files.ExportForm, out:
     """`choice` holds the backend's `mask`, `k` and `strength`. Gives the mask that was written."""
     _, chosen = take_ours(dict(choice))
     assert chosen
+    if chosen.method.chooses_source:
+        raise PH3Error(
+            f"{chosen.method.name} chooses a source for each question, so no adapter or checkpoint "
+            "can hold it. Export a LoRA, gates or PH3 mask instead."
+        )
     if chosen.mask:
         check_exportable(chosen.mask)
     arguments = spec.arguments()

@@ -47,6 +47,8 @@ def adapter_card(mask: Mask, source: Origin, kind: str) -> str:
     given = options | {"trust_remote_code": bool(source.where["trust_remote_code"])}
     arguments = [repr(source.name), *(f"{key}={value!r}" for key, value in given.items() if value)]
     purpose = f"Where the model's memory and its context disagree, it favours the {mask.target}.\n"
+    if (mask.recipe or {}).get("true_only"):
+        purpose = "It is a control, trained on true passages alone.\n"
     return _CARD.format(
         metadata=yaml.safe_dump(metadata),
         base=source.name,

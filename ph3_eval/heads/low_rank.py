@@ -48,7 +48,8 @@ def _hook(module: nn.Module, update: Update) -> Hook:
     held = threading.local()
 
     @cache
-    def factors(device: torch.device, dtype: torch.dtype) -> list[Tensor]:
+    def factors(device: torch.device, dtype: torch.dtype, inference: bool) -> list[Tensor]:
+        """Those made in inference mode could serve no pass that needs gradients."""
         down, up = (half.to(device, dtype).T for half in update)
         return [down, up.contiguous()]  # the orders in which a few rows are multiplied fastest
 
@@ -56,8 +57,8 @@ def _hook(module: nn.Module, update: Update) -> Hook:
         held.inputs = args[0]
 
     def after(output: Tensor) -> Tensor:
-        inputs, (down, up) = vars(held).pop("inputs"), factors(output.device, output.dtype)
-        low = inputs.to(output).flatten(0, -2) @ down
+        down, up = factors(output.device, output.dtype, torch.is_inference_mode_enabled())
+        low = vars(held).pop("inputs").to(output).flatten(0, -2) @ down
         return torch.addmm(output.flatten(0, -2), low, up).view_as(output)
 
     return Hook(module, before, after)

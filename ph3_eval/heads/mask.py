@@ -3,8 +3,8 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Literal, Self, TypeVar
 
@@ -240,7 +240,7 @@ class Mask(_Record):
 
         contents = {name: self.file(name) for name in self.files or () if with_files}
         check_room(path, contents)
-        earlier = _readable(path) if folder_beside(path).is_dir() else None
+        earlier = _readable(path, load_mask) if folder_beside(path).is_dir() else None
         for name, content in contents.items():
             files.write(folder_beside(path) / name, content)
         fields = self.model_dump(mode="json", exclude_none=True).items()
@@ -255,9 +255,9 @@ def folder_beside(path: Path) -> Path:
     return path.with_suffix("") if path.suffix == ".json" else path.with_name(f"{path.name}-files")
 
 
-def _readable(path: Path) -> Mask | None:
+def _readable(path: Path, read: Callable[[Path], Mask]) -> Mask | None:
     with suppress(PH3Error):
-        return load_mask(path) if path.is_file() else None
+        return read(path) if path.is_file() else None
     return None
 
 
@@ -265,8 +265,10 @@ def owner_of(folder: Path) -> Mask | None:
     """The mask whose adapter a folder holds, if it still stands beside that folder."""
     folder = folder.expanduser().absolute()
     names = f"{folder.name}.json", folder.name.removesuffix("-files")
-    masks = (_readable(folder.parent / name) for name in names if folder.is_dir())
-    return next((mask for mask in masks if mask and mask.has_adapter), None)
+    for path in (folder.parent / name for name in names if folder.is_dir()):
+        if (mask := _readable(path, read_description)) and mask.has_adapter:
+            return load_mask(path)
+    return None
 
 
 def check_room(path: Path, names: Iterable[str]) -> None:
@@ -309,22 +311,37 @@ def prune(scores: Sequence[Sequence[float]], k: float, headless: Sequence[int] =
     return [Head(layer=layer, head=head, scale=0) for _, layer, head in ranked[:count]]
 
 
-def load_mask(path: str | Path) -> Mask:
-    """Read and check a mask file."""
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
     try:
-        path = Path(path).expanduser()
-        mask = Mask.model_validate(read_json(path))
-        for name, digest in (mask.files or {}).items():
-            # A mask that only describes an export is read without them.
-            if (place := folder_beside(path) / name).is_file():
-                mask._contents[name] = place.read_bytes()
-                if _sha256(mask._contents[name]) != digest:
-                    raise ValueError(f"{place} is damaged, or is another mask's")
-        return mask
+        yield
+        return
     except OSError as error:
         problem = str(error.strerror)
     except ValidationError as error:
         problem = describe(error)
     except ValueError as error:
         problem = str(error)
-    raise PH3Error(f"Cannot read the mask {path}: {problem.rstrip('.')}.")
+    raise PH3Error(f"Cannot read the mask {path}: {problem.rstrip('.')}.") from None
+
+
+def read_description(path: Path) -> Mask:
+    """A mask without the files beside it, which is enough to tell what it is for."""
+    with _reading(path):
+        return Mask.model_validate(read_json(path))
+
+
+def load_mask(path: str | Path) -> Mask:
+    """Read and check a mask file."""
+    mask = read_description(path := Path(path).expanduser())
+    with _reading(path):
+        for name, digest in (mask.files or {}).items():
+            # A mask that only describes an export is read without them.
+            if (place := folder_beside(path) / name).is_file():
+                content = place.read_bytes()
+                if place.suffix == ".json" and _sha256(content) != digest:
+                    content = content.replace(b"\r\n", b"\n")  # Git on Windows changes line ends
+                if _sha256(content) != digest:
+                    raise ValueError(f"{place} is damaged, or is another mask's")
+                mask._contents[name] = content
+    return mask

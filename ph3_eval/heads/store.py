@@ -10,7 +10,7 @@ from platformdirs import user_data_path
 
 from ph3_eval.files import SHIPPED_MASKS
 from ph3_eval.heads.identity import same_weights, share_found
-from ph3_eval.heads.mask import Mask, ModelIdentity, load_mask
+from ph3_eval.heads.mask import Mask, ModelIdentity, read_description
 
 
 def user_folder() -> Path:
@@ -19,7 +19,7 @@ def user_folder() -> Path:
 
 def _stored(folder: Path, name: str) -> Iterator[tuple[Path, Mask, ModelIdentity]]:
     for path in sorted(folder.glob(f"*/{name}.json")):
-        if (mask := load_mask(path)).model:
+        if (mask := read_description(path)).model:
             yield path, mask, mask.model
 
 
@@ -44,7 +44,7 @@ def _for_this_use(folder: Path, name: str, model: ModelIdentity, chat: bool) -> 
 
 
 def replaces_shipped(path: Path, name: str, model: ModelIdentity) -> bool:
-    shipped = _for_this_use(SHIPPED_MASKS, name, model, bool(load_mask(path).chat))
+    shipped = _for_this_use(SHIPPED_MASKS, name, model, bool(read_description(path).chat))
     return shipped is not None and shipped.read_bytes() != path.read_bytes()
 
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from ph3_eval.decoding.steering import Steering
 from ph3_eval.errors import PH3Error
-from ph3_eval.files import ADAPTER_CONFIG, EXPORTED_MASK
+from ph3_eval.files import ADAPTER_CONFIG, ADAPTER_WEIGHTS, EXPORTED_MASK
 from ph3_eval.hashing import folder_digest
 from ph3_eval.heads.mask import load_mask, owner_of
 from ph3_eval.methods.base import Method
@@ -54,10 +54,13 @@ class Adapter(Method):
     def _loaded(self, model: Model) -> Model:
         """A second model with the adapter in it. It shares the weights, and changes none."""
         from peft import PeftConfig, PeftModel, get_peft_model_state_dict, load_peft_weights
+        from safetensors import SafetensorError
         from torch.nn import Parameter
 
         if getattr(model, "peft_config", None):
             raise PH3Error(f"The model has an adapter already. Merge it, then add {self._folder}.")
+        if not any(self._folder.glob("adapter_model.*")):
+            raise PH3Error(f"The adapter {self._folder} has no {ADAPTER_WEIGHTS}.")
         shared = {
             id(w): Parameter(w.data, False) for w in model.parameters() if type(w) is Parameter
         }
@@ -77,6 +80,8 @@ class Adapter(Method):
             held = get_peft_model_state_dict(loaded, save_embedding_layers=True)
             if spare := load_peft_weights(str(self._folder), device="cpu").keys() - held.keys():
                 raise ValueError(f"the model has no {min(spare)}")
+        except SafetensorError as error:
+            raise PH3Error(f"{self._folder / ADAPTER_WEIGHTS} is damaged: {error}.") from None
         except (OSError, ValueError, RuntimeError, TypeError, KeyError, UserWarning) as error:
             cause = " ".join(str(error).split())[:300]
             raise PH3Error(

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from math import sqrt
+from math import exp, sqrt
+from statistics import fmean
 
 import torch
 from torch import Tensor
@@ -49,6 +50,20 @@ def divergence(plain: Predictions, logits: Tensor) -> Tensor:
     """The mean KL divergence of `logits` from the plain predictions, in nats a token."""
     top, wanted = (part.to(logits.device) for part in plain)
     return (wanted.exp() * (wanted - _grouped(logits, top))).sum(1).mean()
+
+
+class Penalty:
+    """A weight that answers an excess at once, and drifts until the divergence is at its budget."""
+
+    def __init__(self, start: float, budget: float, least: float = 0.0) -> None:
+        self._level, self._budget, self._least = start, budget, least
+        self._spent = 0.0  # a running mean of the divergence, as a share of the budget
+
+    def after(self, divergences: Sequence[float]) -> float:
+        """The weight for the step at which these were measured."""
+        self._spent += (max(0.0, fmean(divergences)) / self._budget - self._spent) / 4
+        self._level *= exp(0.04 * min(self._spent - 1, 2))
+        return self._level * min(max(self._spent, self._least), 4)
 
 
 class KLBudget:

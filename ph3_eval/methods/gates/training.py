@@ -8,8 +8,7 @@ that ordinary text feels least.
 from collections.abc import Iterator
 from functools import partial
 from itertools import cycle
-from math import cos, exp, pi, sqrt
-from statistics import fmean
+from math import cos, pi, sqrt
 from typing import Any
 
 import torch
@@ -24,7 +23,7 @@ from ph3_eval.methods.base import Search
 from ph3_eval.methods.gates.own_text import curvature, sampled_budget
 from ph3_eval.search.grid import Axis, Candidates
 from ph3_eval.search.practice import own_facts, varied_facts
-from ph3_eval.training.divergence import KLBudget
+from ph3_eval.training.divergence import KLBudget, Penalty
 from ph3_eval.training.examples import Sampler
 from ph3_eval.training.gradient import mean_gradient
 
@@ -71,8 +70,8 @@ def train(
     basis = gather((directions / (1 + curvatures.clamp(min=0) / damping).sqrt()).float())[0]
     gradient = partial(mean_gradient, model, partial(gated, layout))
     gates, velocity = torch.ones(layout.shape), torch.zeros(len(basis))
-    texts, size, spent = cycle(text.training), 0.0, 0.0
-    penalty = 0.2 / sqrt(2 * options.max_kl * damping)
+    texts, size = cycle(text.training), 0.0
+    penalty = Penalty(0.2 / sqrt(2 * options.max_kl * damping), options.max_kl)
 
     for step in trange(options.steps, desc="Training gates", unit="step", disable=not is_main()):
         examples = sampler.draw(EXAMPLE_TOKENS)
@@ -83,10 +82,7 @@ def train(
 
         control, damage = control @ basis, damage @ basis
         size += (float(control.norm()) - size) / min(step + 1, 10)
-        # The penalty answers an excess at once, and drifts until the divergence is at its budget.
-        spent += (max(0.0, fmean(divergences)) / options.max_kl - spent) / 4
-        penalty *= exp(0.04 * min(spent - 1, 2))
-        direction = control / max(size, 1e-9) + penalty * min(spent, 4) * damage
+        direction = control / max(size, 1e-9) + penalty.after(divergences) * damage
         velocity.lerp_(direction / max(1.0, float(direction.norm()) / 1.5), 1 - MOMENTUM)
         length = STEP * (1 + cos(pi * step / options.steps)) / 2
         gates = gates - length * (basis @ velocity).view_as(gates)

@@ -71,7 +71,8 @@ def ordinary_texts(
 
     Under a chat template or a system prompt, half of them reply to a request for such a passage.
     """
-    held_out = HeldOut(pairs := oracle_pairs())
+    pairs = oracle_pairs()
+    held_out = HeldOut([*pairs, *swap_pairs()])
     wikipedia = sorted({text.strip() for q, text in pairs if not held_out.holds(q, text)})
     kinds: Sequence[list[str]] = wikipedia, list(lambada.passages("dev").values())
     for kind in kinds:

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import cycle
-from math import cos, exp, pi
-from statistics import fmean
+from math import cos, pi
 from typing import Any
 
 import torch
@@ -22,7 +21,7 @@ from ph3_eval.methods.lora.material import ordinary_texts, real_passages
 from ph3_eval.methods.lora.unread import Unread
 from ph3_eval.search.grid import Axis, Candidates
 from ph3_eval.search.practice import TrainingRecord, own_facts, varied_facts
-from ph3_eval.training.divergence import KLBudget, plain_predictions
+from ph3_eval.training.divergence import KLBudget, Penalty, plain_predictions
 from ph3_eval.training.examples import Sampler
 from ph3_eval.training.gradient import Loss, mean_gradient
 
@@ -89,16 +88,13 @@ def _train(
     units = gather(factors.units)[0]
     steps = gather(factors.start(seed))[0] / units
     optimiser = torch.optim.Adam([steps], betas=(0.9, 0.98), eps=1e-12)
-    texts, penalty, spent = cycle(budget.training), PENALTY, 0.0
+    texts, penalty = cycle(budget.training), Penalty(PENALTY, options.max_kl, least=0.5)
 
     for step in trange(options.steps, desc="Training", unit="step", disable=not is_main()):
         batch = [next(texts) for _ in range(TEXTS)]
         control = batches.gradient(gradient, steps * units)
         found, damage = gradient(steps * units, [(t, partial(budget.divergence, t)) for t in batch])
-        # The penalty answers an excess at once, and drifts until the divergence is at its budget.
-        spent += (max(0.0, fmean(found)) / options.max_kl - spent) / 4
-        penalty *= exp(0.04 * min(spent - 1, 2))
-        steps.grad = (control + penalty * min(max(spent, 0.5), 4) / options.max_kl * damage) * units
+        steps.grad = (control + penalty.after(found) / options.max_kl * damage) * units
         steps.grad /= steps.grad.norm() + 1e-30  # so that no one hard example sets Adam's scale
         rate = min((step + 1) / WARM_UP, 1) * (1 + cos(pi * step / options.steps)) / 2
         optimiser.param_groups[0]["lr"] = rate

@@ -6,6 +6,7 @@ gains nothing from a false passage that happens to be implausible.
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -20,6 +21,8 @@ from ph3_eval.search.grid import Candidates
 
 if TYPE_CHECKING:
     from ph3_eval.heads.layout import Model
+
+logger = logging.getLogger(__name__)
 
 _READER = "reader.safetensors"
 
@@ -37,6 +40,8 @@ class Trust(Deciding):
             mask = mask.with_files({_READER: reader.file(ADAPTER_WEIGHTS)})
             recipe["reader"] = reader.sha256
             recipe["reader_task"] = (reader.recipe or {}).get("task")
+        else:
+            logger.warning("The lora-context mask is empty, so trust reads with the plain model.")
         return self.offered(mask, recipe)
 
     def remarks(self, recipe: Mapping[str, Any]) -> list[str]:

@@ -74,7 +74,7 @@ def fitted(
 
     scaled, probe = (rows - mean) * scale, LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000)
     folds, weighed = (
-        StratifiedKFold(_FOLDS, shuffle=True, random_state=seed),
+        StratifiedKFold(_FOLDS, shuffle=True, random_state=seed % 2**32),
         {"sample_weight": shares},
     )
     # Scores are too sure on the questions that they were fitted to, so others calibrate them.
