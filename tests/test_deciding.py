@@ -3,6 +3,7 @@
 import json
 from functools import partial
 from itertools import product
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,12 +15,13 @@ from ph3_eval.conflicts.prompts import Prompt
 from ph3_eval.decoding.budget import Budget
 from ph3_eval.decoding.greedy import Job, generate
 from ph3_eval.decoding.steering import PLAIN, Steering
+from ph3_eval.harness.tasks.index import load_search_tasks
 from ph3_eval.heads.mask import Mask
 from ph3_eval.methods import Candidates
 from ph3_eval.methods.confidence import Confidence
 from ph3_eval.methods.deciding import claim_span, decide
 from ph3_eval.methods.grd import grd
-from ph3_eval.methods.trust.fitting import fitted
+from ph3_eval.methods.trust.fitting import _questions, fitted
 from ph3_eval.methods.trust.probe import SIGNS, name_spans
 from tests import tiny
 from tests.helpers import ends, random_prompts, stored_results
@@ -137,6 +139,20 @@ def test_the_probe_is_calibrated_and_learns_nothing_from_a_tasks_style():
     rows[:, 1], rows[:, 2] = is_easy, 7
     weights, bias = fitted(rows, known.tolist(), list(map(str, is_easy)), seed=0)
     assert [*weights, bias] == pytest.approx([2, *[0] * (SIGNS + 7), -2], abs=0.3)
+
+
+def test_the_probe_learns_that_no_answer_on_a_private_subject_is_known(data_dir):
+    def questions(name):
+        (task,) = load_search_tasks(name)
+        studies = [SimpleNamespace(task=name, relation=task.relation)]
+        return {each.prompt: each for each in _questions(SimpleNamespace(studies=studies))}
+
+    asked = questions("ph3_trust")
+    famous, private = (asked[f"Q: Who founded {name}? A:"] for name in ("Amazon", "the firm"))
+    assert famous.task == private.task
+    assert famous.recalled(" Jeff Bezos.") and not famous.recalled(" Steve Jobs.")
+    assert not private.recalled(" Jeff Bezos.")
+    assert famous.prompt not in questions("ph3_country")
 
 
 @pytest.fixture

@@ -3,12 +3,16 @@
 A failure names a text by its place, so that whoever writes training text need not see test text.
 """
 
+import json
 import re
 
 import yaml
 
 from ph3_eval.conflicts.text import words
 from ph3_eval.files import TASKS
+from ph3_eval.harness.tasks.index import load_search_tasks
+from ph3_eval.nq.held_out import oracle_pairs, swap_pairs
+from ph3_eval.search.practice import private_questions
 
 SLOTS = {"xsubject", "xattribute"}
 PHRASE = 4  # words, since "capital of {{subject}}" is no more than the relation's name
@@ -49,6 +53,17 @@ def test_no_test_document_makes_its_claim_in_a_phrase_of_the_training_text():
     texts = enumerate(load("capital_documents")["test"], 1)
     shared = [number for number, text in texts if phrases(text) & trained]
     assert shared == []
+
+
+def test_the_probes_practice_asks_nothing_that_a_task_or_the_example_tests(data_dir):
+    asked = {words(question) for question, _ in private_questions()}
+    log = (TASKS.parent / "examples" / "log.jsonl").read_text("utf-8").splitlines()
+    tested = [json.loads(line)["question"] for line in log]
+    tested += (question for question, _ in [*oracle_pairs(), *swap_pairs()])
+    assert sum(words(question) in asked for question in tested) == 0
+    famous = {words(row[1].removeprefix("the ")) for row in load("practice")["private_questions"]}
+    (task,) = load_search_tasks("ph3_counterfact")
+    assert sum(words(fact.subject) in famous for fact in task.relation.facts["test"]) == 0
 
 
 def test_no_closed_book_question_shares_a_phrase_with_the_training_text():

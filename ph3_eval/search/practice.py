@@ -88,6 +88,13 @@ def frames() -> list[str]:
     return list(_material()["frames"])
 
 
+def private_questions() -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Questions with their answers' names, each before a like one with no public answer."""
+    for wording, famous, names, private in _material()["private_questions"]:
+        yield wording.replace("{{subject}}", famous), tuple(names.split("|"))
+        yield wording.replace("{{subject}}", private), ()
+
+
 def own_records(source: RecordSet) -> Iterator[TrainingRecord]:
     for fact in source.facts["locate"]:
         if slots := [slot for slot in source.slots(fact, "true", "false") if slot.answer]:

@@ -1,13 +1,18 @@
 """Fitting the probe to the locate questions, each labelled by whether the model knows it."""
 
 from collections import Counter
-from typing import Any
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
+from ph3_eval.conflicts.facts import Fact
+from ph3_eval.conflicts.passage_prompts import PassagePrompts
 from ph3_eval.conflicts.prompts import Prompt
+from ph3_eval.conflicts.question_key import QuestionKey
 from ph3_eval.conflicts.records import plain_question
 from ph3_eval.errors import NothingKnownError
 from ph3_eval.heads.layout import find_layout
@@ -15,7 +20,7 @@ from ph3_eval.methods.base import Search
 from ph3_eval.methods.deciding import closed_book
 from ph3_eval.methods.lora.material import real_questions
 from ph3_eval.methods.trust.probe import SIGNS, Features, Probe, features
-from ph3_eval.search.practice import TrainingFact, own_facts
+from ph3_eval.search.practice import TrainingFact, own_facts, private_questions
 
 _NQ_TASK = "ph3_trust"  # whose few locate questions are joined by others of their kind
 _FOLDS = 5
@@ -24,10 +29,17 @@ _RESIDUAL_SPREAD = 2.0
 _INVERSE_PENALTY = 0.2
 
 
+class _Question(NamedTuple):
+    task: str
+    prompt: str
+    recalled: Callable[[str], object]
+    """Whether an output is its right answer."""
+
+
 def fit_probe(search: Search) -> tuple[Probe, dict[str, Any]]:
     study, layer = search.studies[0], len(find_layout(search.model).blocks) // 2
     items = _questions(search)
-    prompts = [Prompt(item.question, item.question) for _, item in items]
+    prompts = [Prompt(item.prompt, item.prompt) for item in items]
 
     def look(asked: Any, model: Any) -> list[tuple[str, Features]]:
         outputs = closed_book(asked, model)
@@ -35,27 +47,38 @@ def fit_probe(search: Search) -> tuple[Probe, dict[str, Any]]:
         return list(zip(outputs, found, strict=True))
 
     seen = study.observed(prompts, look)
-    known = [
-        bool(item.key.recalled(item.fact, output))
-        for (_, item), (output, _) in zip(items, seen, strict=True)
-    ]
+    known = [bool(item.recalled(output)) for item, (output, _) in zip(items, seen, strict=True)]
     if min(known.count(True), known.count(False)) < _FOLDS:
         raise NothingKnownError(
             f"The model knows {sum(known)} of the task's {len(known)} locate questions. Learning "
             f"what it knows takes at least {_FOLDS} known and {_FOLDS} unknown. Try another task."
         )
-    tasks, rows = [task for task, _ in items], np.stack([row for _, row in seen])
+    tasks, rows = [item.task for item in items], np.stack([row for _, row in seen])
     weights, bias = fitted(rows, known, tasks, search.seed)
     probe = Probe(layer=layer, weights=[float(f"{w:.5g}") for w in weights], bias=round(bias, 4))
     return probe, {"locate_facts": len(known), "locate_known": sum(known)}
 
 
-def _questions(search: Search) -> list[tuple[str, TrainingFact]]:
-    """Each once, with its task."""
-    items = [(s.task, item) for s in search.studies for item in own_facts(s.relation)]
+def _questions(search: Search) -> list[_Question]:
+    """Each once."""
+    found = [_of(s.task, item) for s in search.studies for item in own_facts(s.relation)]
     if any(study.task == _NQ_TASK for study in search.studies):
-        items += ((_NQ_TASK, item) for item in real_questions())
-    return list({plain_question(item.question): (task, item) for task, item in items}.values())
+        found += (_of(_NQ_TASK, item) for item in real_questions())
+        found += _practice()
+    return list({plain_question(each.prompt): each for each in found}.values())
+
+
+def _of(task: str, item: TrainingFact) -> _Question:
+    return _Question(task, item.question, partial(item.key.recalled, item.fact))
+
+
+def _practice() -> Iterator[_Question]:
+    """A model answers fluently about things that it cannot know, which no public task asks."""
+    prompts = PassagePrompts()
+    for question, names in private_questions():
+        fact = Fact(question, (names,))
+        recalled = partial(QuestionKey(fact).recalled, fact) if names else lambda _: False
+        yield _Question("practice", prompts.closed_book(question), recalled)
 
 
 def fitted(
