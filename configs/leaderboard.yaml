@@ -21,16 +21,16 @@
   dtype: float32
   tasks: [ph3_conflicts]
   methods:
-    - base
-    - ph3
+    - baselines
+    - random
     - head_masks/gpt2/conflicts-memory.json
     - head_masks/gpt2/conflicts-context.json
     - juice
-    - cad
     - vector
     - gates
     - lora
-- {<<: *gpt2, tasks: *side_effects, methods: [base, lora], limit: 200}
+- {<<: *gpt2, tasks: *side_effects, methods: [base, memory, gates, lora], limit: 200}
+- {<<: *gpt2, tasks: [ph3_nq], methods: [base, "context:k=1", "context:k=3", lora-context], limit: 200}
 
 - models: [HuggingFaceTB/SmolLM2-360M-Instruct]
   dtype: bfloat16
@@ -38,7 +38,9 @@
   tasks: [ph3_conflicts]
   methods: [base, lora]
 
-- models: [EleutherAI/pythia-410m]
+- &pythia
+  models: [EleutherAI/pythia-410m]
   dtype: float32
   tasks: [ph3_conflicts]
-  methods: [base, memory, cad, gates, lora]
+  methods: [base, ph3, juice, cad, vector, gates, lora]
+- {<<: *pythia, tasks: *side_effects, methods: [base, lora], limit: 200}

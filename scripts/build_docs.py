@@ -4,16 +4,18 @@ A page marks where they go with comments, whose fields are separated by semicolo
 
     <!-- table: MODEL; TITLE; COLUMN / COLUMN; ROW / ROW -->  ...  <!-- end -->
     <!-- number: MODEL; TASK; ROW; METRIC; FIELD -->72.5<!-- end -->
-    <!-- models: MODEL / MODEL; ROW / ROW -->  ...  <!-- end -->
+    <!-- summary: MODEL; COLUMN / COLUMN -->  ...  <!-- end -->
     <!-- masks: MODEL / MODEL; MASK / MASK -->  ...  <!-- end -->
 
 A row is named by its method and target, as "LoRA context". A table with no rows named has them
-all. FIELD is a column of the CSV leaderboard, and is `value` if it is left out. `models` gives the
-target's mean rate on the conflict tasks, and `masks` what each shipped mask gained on dev.
+all. FIELD is a column of the CSV leaderboard, and is `value` if it is left out. `summary` gives the
+means over the conflict tasks and the side effects, and `masks` what each shipped mask gained on
+dev. The leaderboard's plot is drawn too.
 """
 
+import hashlib
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -21,20 +23,31 @@ from ph3_eval.conflicts.facts import goal
 from ph3_eval.files import SHIPPED_MASKS, find_results
 from ph3_eval.heads.mask import load_mask
 from ph3_eval.reports.cells import Section, of_summary, sections
+from ph3_eval.reports.figures import draw
 from ph3_eval.reports.leaderboard import COLUMNS, lines, markdown_table, read_tables
+from ph3_eval.reports.overview import overview
 from ph3_eval.reports.summary import every_summary
 from ph3_eval.reports.tables import Table
 
 ROOT = Path(__file__).resolve().parents[1]
+PLOT = ROOT / "docs" / "figures" / "control-both-ways.png"
 T = TypeVar("T")
-_MARKED = re.compile(r"(<!-- (table|number|models|masks): (.*?) -->).*?(<!-- end -->)", re.DOTALL)
+_MARKED = re.compile(r"(<!-- (table|number|summary|masks): (.*?) -->).*?(<!-- end -->)", re.DOTALL)
+
+
+def _without(note: str, method: str) -> str:
+    return re.sub(f"(?:, )?{note}", "", method).replace("(, ", "(").replace(" ()", "")
+
+
+def _short(method: str) -> str:
+    """Less a mask's file."""
+    return _without(r"[\w-]+\.json", method)
 
 
 def _name(method: object, target: object) -> str:
-    """Less a mask's file, and the settings that tuning chose, which a page cannot foresee."""
-    method = re.sub(r"(?:, )?(?:\w+=[\d.]+|[\w-]+\.json)", "", str(method))
-    method = method.replace("(, ", "(").replace(" ()", "")
-    return f"{method} {target}".strip()
+    """Less the settings that tuning chose too, which a page cannot foresee."""
+    untuned = _without(r"\w+=[\d.]+", _short(str(method)))
+    return f"{untuned} {target}".strip()
 
 
 def _markdown(header: Sequence[str], rows: Iterable[Iterable[str]]) -> str:
@@ -78,25 +91,12 @@ def number(
     return f"{found:,}" if isinstance(found, int) else f"{found:{sign}.1f}"
 
 
-def _target_rates(tables: Sequence[Table]) -> Iterator[tuple[str, str]]:
-    """By row. Base has both targets."""
-    (whole,) = map(of_summary, every_summary(tables))
-    for row in whole.rows:
-        own = {name: text for name, (text, _) in zip(whole.header, row, strict=True)}
-        for target, rate in (("memory", "RM"), ("context", "RC")):
-            if own["Towards"] in (target, ""):
-                yield _name(own["Method"], target), own[rate]
-
-
-def models(tables: Sequence[Table], names: str, rows: str) -> str:
-    """A cell is empty where a method was not run on all of the model's conflict tasks."""
-    columns = {name: list(_target_rates(_of_model(tables, name))) for name in names.split(" / ")}
-    cells = {
-        row: ["".join(_once(own, row)) for own in columns.values()] for row in rows.split(" / ")
-    }
-    _check_filled(cells)
-    lines = ([*row.rsplit(" ", 1), *own] for row, own in cells.items())
-    return _markdown(["Method", "Towards", *columns], lines)
+def summary(tables: Sequence[Table], model: str, columns: str) -> str:
+    """A method with no figure in these columns is left out."""
+    (whole,) = map(of_summary, every_summary(_of_model(tables, model)))
+    header = ["Method", "Towards", *columns.split(" / ")]
+    rows = ([row[whole.header.index(name)][0] for name in header] for row in whole.rows)
+    return _markdown(header, ([_short(row[0]), *row[1:]] for row in rows if any(row[2:])))
 
 
 def _check_filled(cells: Mapping[str, Sequence[str]]) -> None:
@@ -127,7 +127,7 @@ def masks(_: Sequence[Table], names: str, kinds: str) -> str:
 
 
 _MAKERS: dict[str, Callable[..., str]] = {
-    make.__name__: make for make in (table, number, models, masks)
+    make.__name__: make for make in (table, number, summary, masks)
 }
 
 
@@ -141,13 +141,24 @@ def filled(text: str, tables: Sequence[Table]) -> str:
     return _MARKED.sub(fill, text)
 
 
-def pages() -> dict[Path, str]:
+def stored_tables() -> list[Table]:
+    return read_tables(find_results(ROOT / "leaderboard"))
+
+
+def stamp(tables: Sequence[Table]) -> str:
+    """The plot carries this hash of its data, since its pixels change with Matplotlib's version."""
+    return hashlib.sha256(repr(list(lines(tables))).encode()).hexdigest()
+
+
+def pages(tables: Sequence[Table]) -> dict[Path, str]:
     """Each page as it should be."""
-    tables = read_tables(find_results(ROOT / "leaderboard"))
     paths = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
     return {path: filled(path.read_text(encoding="utf-8"), tables) for path in paths}
 
 
 if __name__ == "__main__":
-    for path, text in pages().items():
+    stored = stored_tables()
+    for path, text in pages(stored).items():
         path.write_text(text, encoding="utf-8")
+    if chart := overview(stored):
+        draw(chart).savefig(PLOT, dpi=90, metadata={"Software": None, "Source": stamp(stored)})
