@@ -1,5 +1,6 @@
 """Sharing work among the processes of `accelerate launch`. One process does it all."""
 
+import atexit
 import os
 from collections.abc import Callable, Sequence
 from datetime import timedelta
@@ -16,6 +17,13 @@ def join_cpu_processes() -> None:
     """Accelerate joins the processes of a machine without a GPU only when it is told to."""
     if int(os.environ.get("WORLD_SIZE", 1)) > 1 and not accelerator.is_available():
         PartialState(cpu=True, timeout=timedelta(weeks=52))
+        atexit.register(_leave)
+
+
+def _leave() -> None:
+    """Gloo's threads can abort the process if they still run while Python shuts down."""
+    if distributed.is_initialized():
+        distributed.destroy_process_group()
 
 
 def place() -> tuple[int, int]:
