@@ -13,7 +13,6 @@ means over the conflict tasks and the side effects, and `masks` what each shippe
 dev. The leaderboard's plot is drawn too.
 """
 
-import hashlib
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -21,6 +20,7 @@ from typing import TypeVar
 
 from ph3_eval.conflicts.facts import goal
 from ph3_eval.files import SHIPPED_MASKS, find_results
+from ph3_eval.hashing import digest
 from ph3_eval.heads.mask import load_mask
 from ph3_eval.reports.cells import Section, of_summary, sections
 from ph3_eval.reports.figures import draw
@@ -66,15 +66,19 @@ def _of_model(tables: Sequence[Table], model: str) -> list[Table]:
     return [table for table in tables if table.model.rpartition("/")[2] == model]
 
 
+def _columns(whole: Section, columns: str) -> tuple[list[str], list[list[str]]]:
+    """The header and the rows' texts: the method, its target and the named columns."""
+    header = ["Method", "Towards", *columns.split(" / ")]
+    return header, [[row[whole.header.index(name)][0] for name in header] for row in whole.rows]
+
+
 def table(tables: Sequence[Table], model: str, title: str, columns: str, rows: str = "") -> str:
     (whole,) = (each for each in sections(_of_model(tables, model)) if each.title == title)
-    header, kept = ["Method", "Towards", *columns.split(" / ")], whole.rows
+    header, kept = _columns(whole, columns)
     if rows:
-        named = [(_name(row[0][0], row[1][0]), row) for row in kept]
+        named = [(_name(*row[:2]), row) for row in kept]
         kept = [_once(named, name).pop() for name in rows.split(" / ")]
-    return _markdown(
-        header, ([row[whole.header.index(name)][0] for name in header] for row in kept)
-    )
+    return _markdown(header, kept)
 
 
 def number(
@@ -94,8 +98,7 @@ def number(
 def summary(tables: Sequence[Table], model: str, columns: str) -> str:
     """A method with no figure in these columns is left out."""
     (whole,) = map(of_summary, every_summary(_of_model(tables, model)))
-    header = ["Method", "Towards", *columns.split(" / ")]
-    rows = ([row[whole.header.index(name)][0] for name in header] for row in whole.rows)
+    header, rows = _columns(whole, columns)
     return _markdown(header, ([_short(row[0]), *row[1:]] for row in rows if any(row[2:])))
 
 
@@ -147,7 +150,7 @@ def stored_tables() -> list[Table]:
 
 def stamp(tables: Sequence[Table]) -> str:
     """The plot carries this hash of its data, since its pixels change with Matplotlib's version."""
-    return hashlib.sha256(repr(list(lines(tables))).encode()).hexdigest()
+    return digest(list(lines(tables)))
 
 
 def pages(tables: Sequence[Table]) -> dict[Path, str]:

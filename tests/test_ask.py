@@ -44,6 +44,14 @@ class Echo(Method):
         return Steering(choose=lambda prompts, _: [p.text.replace("\n", "_") for p in prompts])
 
 
+def test_a_loaded_model_is_warned_of_only_beside_arguments_that_it_may_ignore(toy_model, caplog):
+    model = AutoModelForCausalLM.from_pretrained(toy_model)
+    ask(model, question="Where?", methods="base", max_tokens=1)
+    assert "`pretrained`" not in caplog.text
+    ask(model, question="Where?", methods="base", max_tokens=1, model_args="revision=other")
+    assert "may be ignored" in caplog.text
+
+
 def test_a_list_of_passages_is_joined_as_in_a_task(toy_model):
     given = {"methods": Echo, "prompt": "{{passage}} | {{question}}"}
     table = ask(toy_model, question="Who", context=["a", {"title": "b", "text": "c"}], **given)

@@ -226,8 +226,9 @@ def test_with_too_few_facts_to_learn_from_it_is_left_out(
 
 
 def test_a_misuse_is_named(command, toy_model, tmp_path):
-    line = f"export {toy_model} --mask trust --as adapter --out {tmp_path}/adapter"
-    assert "no adapter or checkpoint can hold it" in command(line, fails=True)
+    for unmade in ("trust", "confidence", "juice-memory", "vector-context"):
+        line = f"export {toy_model} --mask {unmade} --as adapter --out {tmp_path}/adapter"
+        assert "no adapter or checkpoint can hold it" in command(line, fails=True)
     with pytest.raises(PH3Error, match="cannot be joined"):
         Steering(choose=decide, combine=grd)
     with pytest.raises(PH3Error, match="whole answers"), apply_mask(tiny.model("llama"), "trust"):

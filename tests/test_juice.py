@@ -132,7 +132,7 @@ def test_the_command_tunes_strengths_on_dev(
     assert max(point.rm for point in mask.dev) > mask.dev[0].rm + 0.3
     assert "--k is for" in command(f"{line} --k 3", fails=True)
     export = f"export {steerable_model} --mask {tmp_path}/m.json --as adapter --out {tmp_path}/out"
-    assert "runs the model twice" in command(export, fails=True)
+    assert "juice does more than change weights" in command(export, fails=True)
 
 
 @pytest.mark.parametrize("scales", [SCALES, {(0, 1): 3.0}, {(2, 1): 3.0}])

@@ -154,9 +154,9 @@ def test_a_gain_on_a_few_facts_is_not_claimed(command, steerable_model, toy_log,
     said = command(f"{line} --out {tmp_path}/m.json")
     mask = load_mask(tmp_path / "m.json")
     assert mask.heads and mask.recipe["dev_gain"]["better"] < 6
-    assert "too few to tell a gain from noise" in said and "takes RM" not in said
+    assert "cannot be told from noise" in said and "takes RM" not in said
     compare(steerable_model, tasks=toy_log, methods=[mask], limit=1, out=tmp_path / "out")
-    assert "too few to tell a gain from noise" in capsys.readouterr().err
+    assert "cannot be told from noise" in capsys.readouterr().err
 
 
 def test_explain_says_why_it_takes_no_records(command, toy_model, toy_log, tmp_path):

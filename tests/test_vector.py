@@ -89,7 +89,7 @@ def test_the_command_tunes_and_stores_it(command, steerable_model, toy_task, tmp
     assert "| Vector (made on toy) " in command(f"{compared} --out {tmp_path}/out")
     assert "Vector (made on toy) → memory" in command(f"leaderboard {tmp_path}/out --format html")
     export = f"export {steerable_model} --mask vector-memory --as adapter --out {tmp_path}/a"
-    assert "does not scale heads" in command(export, fails=True)
+    assert "vector does more than change weights" in command(export, fails=True)
 
 
 @pytest.mark.parametrize("data", [{"layer": 9}, {"vector": [1.0]}, {"tail": 0}])

@@ -13,7 +13,7 @@ from ph3_eval.errors import PH3Error
 from ph3_eval.harness.backend.arguments import take_ours
 from ph3_eval.harness.backend.hub import hub_arguments
 from ph3_eval.harness.backend.models import ModelSpec
-from ph3_eval.heads.export import check_exportable, save_adapter, save_checkpoint, save_ia3
+from ph3_eval.heads.export import check_exportable, refusal, save_adapter, save_checkpoint, save_ia3
 from ph3_eval.heads.mask import Mask
 from ph3_eval.heads.origin import Origin, copy_model_files, copy_tokenizer_files, edit_config
 
@@ -22,11 +22,8 @@ def export(spec: ModelSpec, choice: dict[str, Any], form: files.ExportForm, out:
     """`choice` holds the backend's `mask`, `k` and `strength`. Gives the mask that was written."""
     _, chosen = take_ours(dict(choice))
     assert chosen
-    if chosen.method.chooses_source:
-        raise PH3Error(
-            f"{chosen.method.name} chooses a source for each question, so no adapter or checkpoint "
-            "can hold it. Export a LoRA, gates or PH3 mask instead."
-        )
+    if not chosen.method.is_exportable:
+        raise refusal(chosen.method.name)
     if chosen.mask:
         check_exportable(chosen.mask)
     arguments = spec.arguments()

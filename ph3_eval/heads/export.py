@@ -17,19 +17,17 @@ from ph3_eval.heads.mask import Mask
 from ph3_eval.heads.origin import Origin
 
 
+def refusal(name: object) -> PH3Error:
+    return PH3Error(
+        f"{name} does more than change weights, so no adapter or checkpoint can hold it. "
+        "Export a LoRA, gates or PH3 mask instead."
+    )
+
+
 def check_exportable(mask: Mask) -> None:
-    if mask.has_adapter:
-        return
-    if mask.data is not None or (mask.recipe or {}).get("needs_method"):
-        raise PH3Error(
-            f"A {mask.method} mask does not scale heads, so no adapter or checkpoint can hold it. "
-            "Export a LoRA, gates or PH3 mask instead."
-        )
-    if mask.dual_run:
-        raise PH3Error(
-            "A JuICE mask runs the model twice, so no adapter or checkpoint can hold it. "
-            "Export a LoRA, gates or PH3 mask instead."
-        )
+    needs_method = mask.data is not None or (mask.recipe or {}).get("needs_method")
+    if not mask.has_adapter and (needs_method or mask.dual_run):
+        raise refusal(f"This {mask.method or 'two-pass'} mask")
 
 
 def _input_scales(model: Model, mask: Mask) -> dict[nn.Module, Tensor]:

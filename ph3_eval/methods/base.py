@@ -64,6 +64,8 @@ class Method:
     """Whose dev split they are chosen on, unless the user names another task."""
     made_from: Mask | None = None
     """A mask that it holds in another form, whose limits on use are its own too."""
+    is_exportable = False
+    """Whether its masks may amount to a change of weights. Each mask is checked as well."""
 
     def __init__(
         self,
@@ -172,7 +174,7 @@ class Search:
 class MaskMethod(Method):
     """A method that learns something of each model, and stores it as a mask file."""
 
-    targets = BOTH_WAYS
+    targets, is_exportable = BOTH_WAYS, True
     Options: ClassVar[type[MethodOptions]] = MaskOptions
     Training: ClassVar[type[MethodOptions]] = MethodOptions
     """The options for making a mask, which are the flags of `ph3-eval mask`."""

@@ -32,6 +32,7 @@ class Deciding(MaskMethod):
 
     targets = ()
     chooses_source, task = True, TRUST_TASK
+    is_exportable = False
 
     class Options(MethodOptions):
         threshold: float | None = Field(

@@ -36,6 +36,7 @@ class _Data(BaseModel):
 
 class Vector(MaskMethod):
     name, label, version = "vector", "Vector", "1"
+    is_exportable = False
 
     class Training(MethodOptions):
         pairs: PositiveInt = Field(200, description="Prompts to take the mean over.")

@@ -14,10 +14,10 @@ def dev_rates(chooses_source: bool) -> tuple[str, ...]:
     return ("trust", "rm", "corrected") if chooses_source else ("rm", "rc", "ro")
 
 
-def too_few(better: object, worse: object) -> str:
+def unclear_gain(better: object, worse: object) -> str:
     return (
         f"It did better than the plain model on {better} of the dev facts and worse on {worse}. "
-        "That is too few to tell a gain from noise, so none is claimed."
+        "That gain cannot be told from noise, so none is claimed."
     )
 
 
@@ -26,7 +26,7 @@ def doubt(mask: Mask) -> str | None:
     gain = (mask.recipe or {}).get("dev_gain")
     if mask.is_empty or not isinstance(gain, dict) or gain.get("is_clear"):
         return None
-    return too_few(gain.get("better"), gain.get("worse"))
+    return unclear_gain(gain.get("better"), gain.get("worse"))
 
 
 def _heading(recipe: dict[str, Any]) -> str:

@@ -91,8 +91,9 @@ def frames() -> list[str]:
 def private_questions() -> Iterator[tuple[str, tuple[str, ...]]]:
     """Questions with their answers' names, each before a like one with no public answer."""
     for wording, famous, names, private in _material()["private_questions"]:
-        yield wording.replace("{{subject}}", famous), tuple(names.split("|"))
-        yield wording.replace("{{subject}}", private), ()
+        question = question_template(wording)
+        yield question(subject=famous), tuple(names.split("|"))
+        yield question(subject=private), ()
 
 
 def own_records(source: RecordSet) -> Iterator[TrainingRecord]:

@@ -1,8 +1,9 @@
 """Loading a model for our own commands, with short messages for what goes wrong."""
 
 import copy
+import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -88,9 +89,24 @@ class ModelSpec:
             arguments["pretrained"] = python_module(self.loaded)
         if self.tokenizer is not None:  # a copy, since lm-eval gives it a pad token
             arguments["tokenizer"] = copy.deepcopy(self.tokenizer)
-        lm = PH3LM(**arguments)
+        # lm-eval warns that a loaded model ignores other arguments, even if there are none.
+        with nullcontext() if self.model_args else _without_warnings_of_a_loaded_model():
+            lm = PH3LM(**arguments)
         lm.is_fresh = self.loaded is None and self.tokenizer is None
         return lm
+
+
+@contextmanager
+def _without_warnings_of_a_loaded_model() -> Iterator[None]:
+    def is_other(record: logging.LogRecord) -> bool:
+        return "`pretrained`" not in record.getMessage()
+
+    logger = logging.getLogger("lm_eval.models.huggingface")
+    logger.addFilter(is_other)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_other)
 
 
 @contextmanager

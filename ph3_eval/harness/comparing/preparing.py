@@ -23,7 +23,7 @@ from ph3_eval.methods.making import open_grid, tune_options
 from ph3_eval.methods.request import MaskRequest
 from ph3_eval.methods.selection import Selection
 from ph3_eval.reading.json_file import read_json
-from ph3_eval.reports.mask_summary import doubt, too_few
+from ph3_eval.reports.mask_summary import doubt, unclear_gain
 from ph3_eval.search.dev import Gain
 from ph3_eval.search.grid import setting_name
 from ph3_eval.search.tuning import Trial, best
@@ -95,7 +95,7 @@ class Preparer:
         setting = best(trials, choice.target).setting
         say(f"{choice.text}: {setting_name(**setting)} is best on the dev split of {tasks.name}.")
         if not gain.is_clear:
-            say(f"{choice.text}: {too_few(gain.better, gain.worse)}")
+            say(f"{choice.text}: {unclear_gain(gain.better, gain.worse)}")
         return self._selector.select(choice.with_options(setting), tasks.name)
 
     def _make_if_missing(self, choice: Choice, task: str | None) -> None:

@@ -6,6 +6,7 @@ from ph3_eval.search.grid import Candidates
 
 class JuICE(MaskMethod):
     name, label, version = "juice", "JuICE", "1"
+    is_exportable = False
 
     def candidates(self, search: Search) -> Candidates:
         from ph3_eval.methods.juice.heads import find_heads
