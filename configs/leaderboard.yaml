@@ -19,7 +19,7 @@
 - &gpt2
   models: [openai-community/gpt2]
   dtype: float32
-  tasks: [ph3_conflicts]
+  tasks: [ph3_official_language, ph3_country]  # it knows under 20 facts of each other task
   methods:
     - baselines
     - random
@@ -41,6 +41,6 @@
 - &pythia
   models: [EleutherAI/pythia-410m]
   dtype: float32
-  tasks: [ph3_conflicts]
+  tasks: [ph3_world_capital, ph3_world_capital_d, ph3_official_language, ph3_country]
   methods: [base, ph3, juice, cad, vector, gates, lora]
 - {<<: *pythia, tasks: *side_effects, methods: [base, lora], limit: 200}

@@ -123,7 +123,7 @@ def test_a_dev_curve_says_what_qualifies_it():
     assert title.split(";\n") == [
         "On 9 dev prompts",
         "RC is right in 4, whose passage is true",
-        "too few facts to tell a gain from noise",
+        "the gain cannot be told from noise",
     ]
 
 

@@ -48,7 +48,7 @@ def test_the_two_lm_eval_lines_and_run_agree_on_gpt2(command, tmp_path):
     record = read(tmp_path / "mask")["config"]["ph3"]["mask"]
     assert (record["name"], record["made_for"], len(record["sha256"])) == ("memory", GPT2, 64)
     board = command(f"leaderboard {tmp_path}")
-    assert board.count("###") == board.count("| Base ") == 5 and board.count("| PH3 (k=") == 1
+    assert board.count("###") == board.count("| Base ") == 6 and board.count("| PH3 (k=") == 1
 
 
 def test_run_takes_other_tasks_and_lm_evals_flags(command, random_model, tmp_path):
@@ -151,4 +151,4 @@ def test_a_run_that_succeeds_prints_nothing_alarming(toy_model, toy_task, tmp_pa
         [sys.executable, *line.split()], cwd=tmp_path, capture_output=True, text=True, check=True
     )
     assert "|rm " in done.stdout and "Generating" in done.stderr
-    assert not re.findall(r"fatal|WARNING|^ *\d+%\|", done.stderr, re.MULTILINE)
+    assert not re.findall(r"fatal|WARNING|INFO|^ *\d+%\|", done.stderr, re.MULTILINE)

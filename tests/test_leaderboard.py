@@ -7,7 +7,8 @@ import re
 import pytest
 from scipy import stats
 
-from ph3_eval.reports.intervals import difference, rate
+from ph3_eval.reports.intervals import difference, mean_difference, rate
+from tests.result_files import CONFLICT, GATES, markdown_tables, records, write_run
 
 NASTY = "=cmd|<script>alert(1)</script>$^$*x*"
 
@@ -69,6 +70,38 @@ def test_a_paired_interval_covers_the_truth_on_few_subjects(count, up, down):
         found = difference(changes, [0] * count)
         covered += found.low <= 100 * (up - down) <= found.high
     assert covered >= 0.93 * 400
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_subject_counts_once_in_a_mean_of_differences(seed):
+    rng = random.Random(seed)
+    own, base = ({f"s{i}": rng.choice((0, 1 / 3, 1)) for i in range(20)} for _ in range(2))
+    others = [{f"other {subject}": v for subject, v in each.items()} for each in (own, base)]
+    once, twice = (vars(difference([*own.values()] * n, [*base.values()] * n)) for n in (1, 2))
+    assert vars(mean_difference([own, own], [base, base])) == pytest.approx(once)
+    assert vars(mean_difference([own, others[0]], [base, others[1]])) == pytest.approx(twice)
+
+
+def test_a_mean_of_differences_covers_the_truth_on_tasks_of_unlike_sizes():
+    rng, covered = random.Random(0), 0
+    for _ in range(400):
+        tasks = [
+            {f"{size} {i}": float(rng.random() < gain) for i in range(size)}
+            for size, gain in ((8, 0.6), (80, 0.1))
+        ]
+        found = mean_difference(tasks, [dict.fromkeys(task, 0) for task in tasks])
+        covered += found.low <= 35 <= found.high
+    assert covered >= 0.92 * 400
+
+
+def test_several_tasks_have_a_mean_and_its_difference_without_side_effects(tmp_path):
+    for task, base, steered in (("t", [0, 0], [0, 1]), ("u", [0, 0, 0, 1], [1, 1, 1, 1])):
+        write_run(tmp_path, records(rm=base), task=task, metrics=CONFLICT)
+        write_run(tmp_path, records(rm=steered), [GATES], task=task, metrics=CONFLICT)
+    title, caption, (base, gates) = next(markdown_tables(tmp_path))
+    assert title == "Control" and "Side effects" not in caption and not base["Δ RM"]
+    shown = [gates[column].partition("†")[0] for column in ("RM", "Δ RM", "Δ RC")]
+    assert shown == ["75.0", "+62.5", "-62.5"]
 
 
 def test_differences_are_paired_and_thin_cells_are_marked(command, tmp_path):

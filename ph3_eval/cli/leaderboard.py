@@ -42,6 +42,8 @@ def leaderboard(
         files.write(out, render(paths, chosen, examples))
     else:
         print(render(paths, chosen, examples), end="")
+    if out:
+        print(f"Wrote {out}.")
 
 
 def publish(

@@ -27,7 +27,7 @@ _STDERR = 2
 
 
 def run(arguments: list[str]) -> None:
-    setup_logging()
+    setup_logging(logging.WARNING)  # unless LMEVAL_LOG_LEVEL asks for more
     parser = argparse.ArgumentParser(prog="ph3-eval")
     Run.create(parser.add_subparsers(dest="command"))
     args = parser.parse_args(["run", *(arguments or ["--help"])])

@@ -10,8 +10,12 @@ from ph3_eval.reports.tables import FEW, Table
 
 _LEGEND = (
     "Rates are percentages, with 95% intervals over subjects. Δ is the paired difference from "
-    f"Base. † marks a figure that rests on fewer than {FEW} facts or questions. Only rows of one "
-    "table can be compared."
+    f"Base, the unsteered model. † marks a figure that rests on fewer than {FEW} facts or "
+    "questions. Only rows of one table can be compared."
+)
+_OF_CONFLICTS = (
+    " When a context contradicts a fact that the model knows, RM is the share of answers from "
+    "memory, RC that from the context, and RO that of other answers."
 )
 _OF_RECORDS = (
     " Corrected is the share of right answers with a true passage when the model does not know "
@@ -23,7 +27,8 @@ _UNSAID = {("split", "test"), ("limit", "none"), ("chat template", "none")}
 
 
 def legend(tables: Sequence[Table]) -> str:
-    return _LEGEND + _OF_RECORDS * any(table.is_of_records for table in tables)
+    conflicts = _OF_CONFLICTS * any("rm" in table.metrics for table in tables)
+    return _LEGEND + conflicts + _OF_RECORDS * any(table.is_of_records for table in tables)
 
 
 def _listed(names: Iterable[str]) -> str:
@@ -50,7 +55,7 @@ def _size(table: Table) -> str:
     if table.is_of_records:
         size = f"{table.asked} {table.role.unit}, of which the model knows {table.known}"
     elif "ro" in table.metrics:
-        size = f"{table.known} known facts of {table.asked}"
+        size = f"{table.known} known {'fact' if table.known == 1 else 'facts'} of {table.asked}"
     else:
         return f"{table.known} {table.role.unit}"
     counts = (row.run.completeness for row in table.rows)
@@ -110,8 +115,9 @@ def of_summary(summary: Summary) -> str:
         if metrics := [metric for own, metric in summary.records if own is table]:
             names = _listed(METRICS[metric].heading for metric in metrics)
             caption += f"{names} {'are' if metrics[1:] else 'is'} from {_basis(table, metrics)}. "
-    side_effects = ", ".join(map(_basis, summary.side_effects))
-    caption += f"Side effects are from {side_effects}; {_said(summary.conditions)}."
+    if summary.side_effects:
+        caption += f"Side effects are from {', '.join(map(_basis, summary.side_effects))}. "
+    caption = f"{caption.removesuffix('. ')}; {_said(summary.conditions)}."
     for table in (table for table in summary.tables if NOTE in table.conditions):
         caption += f" {table.task}: {table.conditions[NOTE]}"
     return caption + _bases(summary.tables)

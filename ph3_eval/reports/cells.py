@@ -96,10 +96,15 @@ def of_summary(summary: Summary) -> Section:
         _texts("Method", (line.method for line in lines)),
         _texts("Towards", (line.target for line in lines)),
     ]
+    changes = []
     for name in ("rm", "rc") if summary.control else ():
         rates = (line.rates.get(name) for line in lines)
         is_thin = any(table.is_thin(name) for table in summary.control)
         columns.append(_estimates(METRICS[name].heading, rates, is_thin))
+        # The differences on a lone task stand in its own table.
+        if summary.control[1:] and any(own := [line.differences.get(name) for line in lines]):
+            changes.append(_estimates(f"Δ {METRICS[name].heading}", own, is_thin))
+    columns += changes
     are_several = len({table.task for table, _ in summary.records}) > 1
     for table, name in summary.records:
         rates = (line.records.get((table.task, name)) for line in lines)
@@ -111,4 +116,5 @@ def of_summary(summary: Summary) -> Section:
     if any(counts.unfinished for line in lines for counts in line.counts):
         columns.append(("Unfinished", [_unfinished(line.counts) for line in lines]))
     columns += _made_on([line.made_on for line in lines])
-    return _section("Control and side effects", captions.of_summary(summary), columns)
+    title = "Control and side effects" if summary.side_effects else "Control"
+    return _section(title, captions.of_summary(summary), columns)

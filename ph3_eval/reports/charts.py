@@ -55,6 +55,7 @@ class Plot:
     y: Axis
     guide: Guide
     points: Sequence[Point] = ()
+    """The first is drawn on top. It is Base, which a method that changes nothing would hide."""
     curves: Sequence[Curve] = ()
 
 
@@ -156,5 +157,5 @@ def _dev_curves(mask: Mask) -> Plot:
     for kind, rate in (("true", "RC"), ("irrelevant", "RM")):
         if not chooses and (count := recipe.get(f"dev_{kind}_passages")):
             title += f";\n{rate} is right in {count}, whose passage is {kind}"
-    title += ";\ntoo few facts to tell a gain from noise" * bool(doubt(mask))
+    title += ";\nthe gain cannot be told from noise" * bool(doubt(mask))
     return Plot(title, x, y, Guide((used, used), y.limits, "in use"), curves=curves)

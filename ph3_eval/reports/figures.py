@@ -82,11 +82,18 @@ def _draw_plot(axes: Axes, plot: Plot, styles: dict[str, int]) -> dict[str, Any]
     guide, handles = plot.guide, {}
     colour, dashes = ("grey", ":") if guide.label else ("lightgrey", "-")
     axes.plot(guide.x, guide.y, color=colour, linestyle=dashes, zorder=0, label=guide.label)
-    for label, x, y in plot.points:
+    for place, (label, x, y) in enumerate(plot.points):
         across, up = ([[max(e.value - e.low, 0)], [max(e.high - e.value, 0)]] for e in (x, y))
         colour, marker = style(styles[label])
         handles[label] = axes.errorbar(
-            x.value, y.value, up, across, marker, color=colour, elinewidth=0.5
+            x.value,
+            y.value,
+            up,
+            across,
+            marker,
+            color=colour,
+            elinewidth=0.5,
+            zorder=2 + (not place),
         )
     if plot.x.names:
         places, names = zip(*plot.x.names, strict=True)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import exp, hypot, inf, log, sqrt
-from statistics import NormalDist, fmean, pstdev, stdev
+from statistics import NormalDist, fmean, stdev
 
 from scipy.special import stdtrit
 
@@ -42,14 +42,24 @@ def rate(values: Sequence[float]) -> Estimate:
     return _wilson(fmean(values), len(values))
 
 
+def _by_subject(tasks: Sequence[Mapping[str, float]]) -> tuple[list[float], list[float]]:
+    """Each subject's mean value, and its weight in the plain mean of the tasks.
+
+    The weights add up to Kish's effective number of subjects.
+    """
+    shares: dict[str, float] = defaultdict(float)
+    sums: dict[str, float] = defaultdict(float)
+    for task in tasks:
+        for subject, value in task.items():
+            shares[subject] += (share := 1 / (len(tasks) * len(task)))
+            sums[subject] += share * value
+    trials = 1 / sum(share**2 for share in shares.values())
+    return [sums[each] / shares[each] for each in shares], [trials * s for s in shares.values()]
+
+
 def mean_rate(tasks: Sequence[Mapping[str, float]]) -> Estimate:
     """The plain mean of tasks' rates. A subject is one trial, however many tasks it is in."""
-    weights: dict[str, float] = defaultdict(float)
-    for task in tasks:
-        for subject in task:
-            weights[subject] += 1 / (len(tasks) * len(task))
-    trials = 1 / sum(weight**2 for weight in weights.values())  # Kish's effective number
-    return _wilson(fmean(fmean(task.values()) for task in tasks), trials)
+    return _wilson(fmean(fmean(task.values()) for task in tasks), sum(_by_subject(tasks)[1]))
 
 
 def mean_of(parts: Sequence[Estimate]) -> Estimate:
@@ -61,17 +71,31 @@ def mean_of(parts: Sequence[Estimate]) -> Estimate:
     return Estimate(mean, mean - below, mean + above)
 
 
-def difference(values: Sequence[float], base: Sequence[float]) -> Estimate:
-    """The mean of each subject's own difference, with Bonett and Price's interval.
-
-    That adds one subject who gains everything and one who loses it, so that the interval stays
-    open when the real ones all move alike.
-    """
-    changes = [value - other for value, other in zip(values, base, strict=True)]
-    mean, padded = fmean(changes), [*changes, 1, -1]
-    centre, half = fmean(padded), _Z * pstdev(padded) / sqrt(len(padded))
+def _bonett_price(changes: Sequence[float], weights: Sequence[float]) -> Estimate:
+    """Their interval adds one subject who gains everything and one who loses it, so that it
+    stays open when the real ones all move alike."""
+    mean, padded, counts = fmean(changes, weights), [*changes, 1, -1], [*weights, 1, 1]
+    centre = fmean(padded, counts)
+    half = _Z * sqrt(fmean([(each - centre) ** 2 for each in padded], counts) / sum(counts))
     ends = mean, min(centre - half, mean), max(centre + half, mean)
     return Estimate(*(100 * max(-1, min(each, 1)) for each in ends))
+
+
+def difference(values: Sequence[float], base: Sequence[float]) -> Estimate:
+    """The mean of each subject's own difference."""
+    changes = [value - other for value, other in zip(values, base, strict=True)]
+    return _bonett_price(changes, [1] * len(changes))
+
+
+def mean_difference(
+    tasks: Sequence[Mapping[str, float]], base: Sequence[Mapping[str, float]]
+) -> Estimate:
+    """The plain mean of tasks' differences, with subjects counted as in `mean_rate`."""
+    changes = [
+        {subject: value - other[subject] for subject, value in own.items()}
+        for own, other in zip(tasks, base, strict=True)
+    ]
+    return _bonett_price(*_by_subject(changes))
 
 
 def perplexity(texts: Sequence[Text]) -> Estimate:

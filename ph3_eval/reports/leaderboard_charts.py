@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple, get_args
 
 from ph3_eval.conflicts.facts import RATES, Source
@@ -25,7 +26,7 @@ class ModelCharts(NamedTuple):
 
 def model_charts(tables: Sequence[Table]) -> ModelCharts:
     return ModelCharts(
-        [_side_effects(each) for each in summarise(tables) if each.control],
+        [_side_effects(each) for each in summarise(tables) if each.control and each.side_effects],
         _rm_against("corrected", tables),
         _rm_against("rc", [table for table in tables if "ro" in table.metrics]),
         list(mask_charts.strengths(tables)),
@@ -44,7 +45,8 @@ def by_title(tables: Sequence[Table]) -> dict[str, Chart]:
         for title, chart in [*rates, *costs, *masks]:
             if chart:
                 seen[key := f"{name}: {title}"] += 1
-                found[key + f" #{seen[key]}" * (seen[key] > 1)] = chart
+                titled = replace(chart, title=": ".join(filter(None, (name, chart.title))))
+                found[key + f" #{seen[key]}" * (seen[key] > 1)] = titled
     return found
 
 

@@ -15,9 +15,13 @@ def overview(tables: Sequence[Table]) -> Chart | None:
     """A panel for each model that has a Base, and a method with a target."""
     plots = []
     for model, own in by_model(tables):
-        for summary in every_summary(own):
+        summaries = [each for each in every_summary(own) if each.control]
+        for summary in summaries:
             if points := list(_points([line for line in summary.lines if line.rates])):
-                title = f"{model.rpartition('/')[2]},\nfrom {numbers(summary.control)}"
+                first, *rest = summary.control
+                basis = f"mean of {1 + len(rest)} tasks" if rest else first.task
+                title = f"{model.rpartition('/')[2]},\n{basis}"
+                title += f",\nfrom {numbers(summary.control)}" * (len(summaries) > 1)
                 plots.append(rates_plot(title, "Towards context: RC", "Towards memory: RM", points))
     return Chart("", plots, min(len(plots), 2)) if plots else None
 

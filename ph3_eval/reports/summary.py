@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ph3_eval.conflicts.answers.completeness import Completeness
-from ph3_eval.reports.intervals import Estimate, mean_rate
+from ph3_eval.reports.intervals import Estimate, mean_difference, mean_rate
 from ph3_eval.reports.runs import KNOWN, NOTE
 from ph3_eval.reports.tables import Row, Table, place
 from ph3_eval.reports.version_1 import STEERED
@@ -24,6 +24,8 @@ class Line:
     made_on: str
     rates: dict[str, Estimate]
     """The means of RM and RC. Empty if the method lacks one of the tasks."""
+    differences: dict[str, Estimate]
+    """Of those means from Base's. Empty if some task has no difference."""
     records: dict[tuple[str, str], Estimate]
     """By task and metric."""
     side_effects: dict[str, Estimate]
@@ -60,8 +62,8 @@ def _standing(table: Table) -> tuple[object, ...]:
 
 
 def summarise(tables: Sequence[Table]) -> list[Summary]:
-    """For one model: a summary for each set of conditions that has side effects."""
-    return [summary for summary in every_summary(tables) if summary.side_effects]
+    """For one model: a summary for each set of conditions with side effects, or with a mean."""
+    return [each for each in every_summary(tables) if each.side_effects or each.control[1:]]
 
 
 def every_summary(tables: Sequence[Table]) -> list[Summary]:
@@ -97,10 +99,14 @@ def _summary(conditions: dict[str, str], by_task: dict[str, Table]) -> Summary:
 
 
 def _line(rows: dict[str, Row], control: Sequence[Table]) -> Line:
-    rates, first = {}, next(iter(rows.values()))
+    rates, differences, first = {}, {}, next(iter(rows.values()))
     if control and all(table.task in rows and rows[table.task].rates for table in control):
         for metric in ("rm", "rc"):
-            rates[metric] = mean_rate([rows[table.task].run.column(metric) for table in control])
+            own = [rows[table.task].run.column(metric) for table in control]
+            rates[metric] = mean_rate(own)
+            if all(metric in rows[table.task].differences for table in control):
+                base = [table.base.run.column(metric) for table in control if table.base]
+                differences[metric] = mean_difference(own, base)
     records = {
         (task, metric): row.rates[metric]
         for task, row in rows.items()
@@ -114,5 +120,5 @@ def _line(rows: dict[str, Row], control: Sequence[Table]) -> Line:
         if effect := row.rates.get("time_ratio") or next(iter(row.differences.values()), None):
             side_effects[task] = effect
     counts = [c for table in control if rates and (c := rows[table.task].run.completeness)]
-    run = first.run
-    return Line(first.method, run.target, run.made_on, rates, records, side_effects, counts)
+    names = first.method, first.run.target, first.run.made_on
+    return Line(*names, rates, differences, records, side_effects, counts)
