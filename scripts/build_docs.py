@@ -7,10 +7,10 @@ A page marks where they go with comments, whose fields are separated by semicolo
     <!-- summary: MODEL; COLUMN / COLUMN -->  ...  <!-- end -->
     <!-- masks: MODEL / MODEL; MASK / MASK -->  ...  <!-- end -->
 
-A row is named by its method and target, as "LoRA context". A table with no rows named has them
-all. FIELD is a column of the CSV leaderboard, and is `value` if it is left out. `summary` gives the
-means over the conflict tasks and the side effects, and `masks` what each shipped mask gained on
-dev. The leaderboard's plot is drawn too.
+MODEL may name a precision, as "gpt2 in float32". A row is named by its method and target, as "LoRA
+context". A table with no rows named has them all. FIELD is a column of the CSV leaderboard, and is
+`value` if it is left out. `summary` gives the means over the conflict tasks and the side effects,
+and `masks` what each shipped mask gained on dev. The leaderboard's plot is drawn too.
 """
 
 import re
@@ -63,7 +63,9 @@ def _once(pairs: Iterable[tuple[str, T]], name: str) -> list[T]:
 
 
 def _of_model(tables: Sequence[Table], model: str) -> list[Table]:
-    return [table for table in tables if table.model.rpartition("/")[2] == model]
+    name, _, dtype = model.partition(" in ")
+    own = (table for table in tables if table.model.rpartition("/")[2] == name)
+    return [table for table in own if dtype in ("", table.conditions.get("dtype"))]
 
 
 def _columns(whole: Section, columns: str) -> tuple[list[str], list[list[str]]]:
