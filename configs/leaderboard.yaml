@@ -3,7 +3,8 @@
   models: [HuggingFaceTB/SmolLM2-360M]
   dtype: bfloat16
   tasks: [ph3_trust]
-  methods: [base, ph3, gates, juice, cad, lora, confidence, grd, trust]
+  methods: [base, ph3, gates, juice, cad, lora, confidence, grd]
+- {<<: *smol, dtype: float32, methods: [base, trust]}
 - <<: *smol
   tasks: [ph3_nq]
   methods: [base, gates-context, lora-context, &control head_masks/SmolLM2-360M/true-only.json]
@@ -33,10 +34,10 @@
 - {<<: *gpt2, tasks: [ph3_nq], methods: [base, "context:k=1", "context:k=3", lora-context], limit: 200}
 
 - models: [HuggingFaceTB/SmolLM2-360M-Instruct]
-  dtype: bfloat16
+  dtype: float32
   apply_chat_template: true
   tasks: [ph3_conflicts]
-  methods: [base, lora]
+  methods: [base, memory, lora]
 
 - &pythia
   models: [EleutherAI/pythia-410m]
