@@ -82,16 +82,27 @@ def test_a_subject_counts_once_in_a_mean_of_differences(seed):
     assert vars(mean_difference([own, others[0]], [base, others[1]])) == pytest.approx(twice)
 
 
-def test_a_mean_of_differences_covers_the_truth_on_tasks_of_unlike_sizes():
+@pytest.mark.parametrize(
+    "kinds",
+    [
+        [(8, 0.6, 0), (80, 0.1, 0)],
+        [(21, 0.25, 0.25), (200, 0.02, 0.02)],
+        [(21, 0.5, 0.3), (200, 0.02, 0.02)],
+        [(21, 0.1, 0), (200, 0, 0)],
+        [(21, 0.9, 0), (200, 0.95, 0)],
+        [(21, 0.02, 0), (21, 0.5, 0.1), (120, 0.5, 0.3)],
+    ],
+)
+def test_a_mean_of_differences_covers_the_truth_on_tasks_of_unlike_sizes(kinds):
+    """Each task has a size, and the shares of its subjects who gain and who lose."""
     rng, covered = random.Random(0), 0
-    for _ in range(400):
-        tasks = [
-            {f"{size} {i}": float(rng.random() < gain) for i in range(size)}
-            for size, gain in ((8, 0.6), (80, 0.1))
-        ]
+    truth = 100 * sum(up - down for _, up, down in kinds) / len(kinds)
+    for _ in range(1000):
+        drawn = (rng.choices([1, -1, 0], [up, down, 1 - up - down], k=n) for n, up, down in kinds)
+        tasks = [{f"{t} {i}": x for i, x in enumerate(own)} for t, own in enumerate(drawn)]
         found = mean_difference(tasks, [dict.fromkeys(task, 0) for task in tasks])
-        covered += found.low <= 35 <= found.high
-    assert covered >= 0.92 * 400
+        covered += found.low <= truth <= found.high
+    assert covered >= 930
 
 
 def test_several_tasks_have_a_mean_and_its_difference_without_side_effects(tmp_path):

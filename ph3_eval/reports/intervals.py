@@ -43,23 +43,20 @@ def rate(values: Sequence[float]) -> Estimate:
 
 
 def _by_subject(tasks: Sequence[Mapping[str, float]]) -> tuple[list[float], list[float]]:
-    """Each subject's mean value, and its weight in the plain mean of the tasks.
-
-    The weights add up to Kish's effective number of subjects.
-    """
+    """Each subject's mean value, and its weight in the plain mean of the tasks."""
     shares: dict[str, float] = defaultdict(float)
     sums: dict[str, float] = defaultdict(float)
     for task in tasks:
         for subject, value in task.items():
             shares[subject] += (share := 1 / (len(tasks) * len(task)))
             sums[subject] += share * value
-    trials = 1 / sum(share**2 for share in shares.values())
-    return [sums[each] / shares[each] for each in shares], [trials * s for s in shares.values()]
+    return [sums[each] / shares[each] for each in shares], list(shares.values())
 
 
 def mean_rate(tasks: Sequence[Mapping[str, float]]) -> Estimate:
     """The plain mean of tasks' rates. A subject is one trial, however many tasks it is in."""
-    return _wilson(fmean(fmean(task.values()) for task in tasks), sum(_by_subject(tasks)[1]))
+    trials = 1 / sum(weight**2 for weight in _by_subject(tasks)[1])  # Kish's effective number
+    return _wilson(fmean(fmean(task.values()) for task in tasks), trials)
 
 
 def mean_of(parts: Sequence[Estimate]) -> Estimate:
@@ -73,10 +70,12 @@ def mean_of(parts: Sequence[Estimate]) -> Estimate:
 
 def _bonett_price(changes: Sequence[float], weights: Sequence[float]) -> Estimate:
     """Their interval adds one subject who gains everything and one who loses it, so that it
-    stays open when the real ones all move alike."""
-    mean, padded, counts = fmean(changes, weights), [*changes, 1, -1], [*weights, 1, 1]
-    centre = fmean(padded, counts)
-    half = _Z * sqrt(fmean([(each - centre) ** 2 for each in padded], counts) / sum(counts))
+    stays open when the real ones all move alike. Here those two weigh as much as the heaviest."""
+    mean, padded = fmean(changes, weights), [*changes, 1, -1]
+    centre = fmean(padded, weights := [*weights, max(weights), max(weights)])
+    # Not a pooled variance, since a small task's subjects weigh more and may also vary more.
+    parts = (weight * (each - centre) for each, weight in zip(padded, weights, strict=True))
+    half = _Z * hypot(*parts) / sum(weights)
     ends = mean, min(centre - half, mean), max(centre + half, mean)
     return Estimate(*(100 * max(-1, min(each, 1)) for each in ends))
 
