@@ -65,7 +65,7 @@ class Answering:
         lm, memory = self.lm, {} if self.memory is None else self.memory
         setting = steering.key, repr(self.gen_kwargs)
         new = list({p.text: p for p in asked if (setting, p.text) not in memory}.values())
-        bar = tqdm(total=len(new), desc="Generating", leave=False, disable=self.quiet or not new)
+        bar = self._bar("Generating", len(new))
 
         def keep(index: int, text: str) -> None:
             memory[setting, new[index].text] = text
@@ -95,8 +95,9 @@ class Answering:
             texts.append(Continued(tuple(whole), tail))
         setting, size = (steering.key, "each token"), lm.budget.pass_tokens * lm.packs(steering)
         new = [t for t in dict.fromkeys(texts) if t.tail and (setting, t) not in memory]
-        with steering.hooked(), fast_inference(lm.model):
+        with self._bar("Scoring", len(new)) as bar, steering.hooked(), fast_inference(lm.model):
             for part in tail_logits(lm.model, new, size):
+                bar.update(len(part))
                 for index, logits in part.items():
                     own = logits.log_softmax(-1).gather(
                         1, new[index].targets(logits.device)[:, None]
@@ -111,6 +112,9 @@ class Answering:
             found = end_residuals(self.lm.model, tokens, slice(layer, layer + 1))[:, 0].float()
             memory |= {(setting, text): row for text, row in zip(new, found.numpy(), strict=True)}
         return [memory[setting, text] for text in texts]
+
+    def _bar(self, title: str, total: int) -> Any:
+        return tqdm(total=total, desc=title, leave=False, disable=self.quiet or not total)
 
     def _fitted(self, prompt: str) -> list[int]:
         lm, new = self.lm, self.settings.max_tokens
