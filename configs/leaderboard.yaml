@@ -3,8 +3,8 @@
   models: [HuggingFaceTB/SmolLM2-360M]
   dtype: bfloat16
   tasks: [ph3_trust]
-  methods: [base, ph3, gates, juice, cad, lora, confidence, grd]
-- {<<: *smol, dtype: float32, methods: [base, trust]}
+  methods: [base, ph3, gates, juice, cad, lora, grd]
+- {<<: *smol, dtype: float32, methods: [base, confidence, trust]}
 - <<: *smol
   tasks: [ph3_nq]
   methods: [base, gates-context, lora-context, &control head_masks/SmolLM2-360M/true-only.json]
@@ -37,7 +37,7 @@
   dtype: float32
   apply_chat_template: true
   tasks: [ph3_conflicts]
-  methods: [base, memory, lora]
+  methods: [base, memory, cad, lora]
 
 - &pythia
   models: [EleutherAI/pythia-410m]
