@@ -25,7 +25,7 @@ LAYERS = [
     ["heads"],
     ["nq", "lambada", "conflicts", "own_text", "sources"],
     ["reading", "labels", "hashing", "redaction", "distributed", "devices", "files"],
-    ["errors", "ordering", "scores"],
+    ["errors", "logs", "ordering", "scores"],
 ]
 SOURCES = sorted((ROOT / "ph3_eval").rglob("*.py"))
 

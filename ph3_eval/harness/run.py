@@ -5,7 +5,7 @@ import json
 import logging
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from functools import reduce
 from inspect import signature
 from pathlib import Path
@@ -17,6 +17,7 @@ from lm_eval.utils import handle_non_serializable, make_table, setup_logging
 
 from ph3_eval import files
 from ph3_eval.errors import PH3Error, unknown_name
+from ph3_eval.logs import filtered
 from ph3_eval.reading.yaml_file import check_yaml
 from ph3_eval.redaction import HIDDEN, redacted, secrets_in
 
@@ -75,10 +76,7 @@ def _hiding(secrets: list[str]) -> Iterator[None]:
         return True
 
     names = [name for name in logging.root.manager.loggerDict if name.startswith("lm_eval")]
-    with ExitStack() as stack:
-        for logger in map(logging.getLogger, names if secrets else ()):
-            logger.addFilter(scrub)
-            stack.callback(logger.removeFilter, scrub)
+    with filtered(names if secrets else (), scrub):
         try:
             yield
         except OSError as error:

@@ -1,14 +1,14 @@
 """Loading a model for our own commands, with short messages for what goes wrong."""
 
 import copy
-import logging
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import torch
+from lm_eval.models.huggingface import HFLM
 from lm_eval.utils import simple_parse_args_string
 from transformers import AutoConfig, AutoTokenizer
 from transformers.models.auto.modeling_auto import (
@@ -24,6 +24,7 @@ from ph3_eval.harness.backend.lm import PH3LM
 from ph3_eval.harness.backend.wrappers import is_wrapper
 from ph3_eval.heads.foreign import is_modified
 from ph3_eval.heads.layout import Model, python_module
+from ph3_eval.logs import filtered
 
 
 @dataclass(frozen=True)
@@ -90,23 +91,11 @@ class ModelSpec:
         if self.tokenizer is not None:  # a copy, since lm-eval gives it a pad token
             arguments["tokenizer"] = copy.deepcopy(self.tokenizer)
         # lm-eval warns that a loaded model ignores other arguments, even if there are none.
-        with nullcontext() if self.model_args else _without_warnings_of_a_loaded_model():
+        loggers = () if self.model_args else [HFLM.__module__]
+        with filtered(loggers, lambda record: "`pretrained`" not in record.getMessage()):
             lm = PH3LM(**arguments)
         lm.is_fresh = self.loaded is None and self.tokenizer is None
         return lm
-
-
-@contextmanager
-def _without_warnings_of_a_loaded_model() -> Iterator[None]:
-    def is_other(record: logging.LogRecord) -> bool:
-        return "`pretrained`" not in record.getMessage()
-
-    logger = logging.getLogger("lm_eval.models.huggingface")
-    logger.addFilter(is_other)
-    try:
-        yield
-    finally:
-        logger.removeFilter(is_other)
 
 
 @contextmanager
