@@ -14,7 +14,7 @@ and `masks` what each shipped mask gained on dev. The leaderboard's plot is draw
 """
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -104,11 +104,6 @@ def summary(tables: Sequence[Table], model: str, columns: str) -> str:
     return _markdown(header, ([_short(row[0]), *row[1:]] for row in rows if any(row[2:])))
 
 
-def _check_filled(cells: Mapping[str, Sequence[str]]) -> None:
-    if not all(map(any, [*cells.values(), *zip(*cells.values(), strict=True)])):
-        raise ValueError("a whole row or column is empty")
-
-
 def _dev_gain(path: Path) -> str:
     if not path.exists():
         return ""
@@ -127,7 +122,8 @@ def masks(_: Sequence[Table], names: str, kinds: str) -> str:
         model: [_dev_gain(SHIPPED_MASKS / model / f"{kind}.json") for kind in kinds.split(" / ")]
         for model in names.split(" / ")
     }
-    _check_filled(cells)
+    if not all(map(any, [*cells.values(), *zip(*cells.values(), strict=True)])):
+        raise ValueError("a whole row or column is empty")
     return _markdown(["Model", *kinds.split(" / ")], ([name, *own] for name, own in cells.items()))
 
 

@@ -103,21 +103,21 @@ def _basis(table: Table, metrics: Iterable[str] = ("rm", "rc")) -> str:
 
 
 def of_summary(summary: Summary) -> str:
-    caption = ""
+    said = []
     if summary.control:
-        caption += f"RM and RC are means over {', '.join(map(_basis, summary.control))}. "
+        said.append(f"RM and RC are means over {', '.join(map(_basis, summary.control))}")
     subject = "They leave" if summary.control else "RM and RC leave"
     if unknown := [table.task for table in summary.left_out if not table.known]:
-        caption += f"{subject} out {', '.join(unknown)}, where no fact is known. "
+        said.append(f"{subject} out {', '.join(unknown)}, where no fact is known")
     if without := [table.task for table in summary.left_out if table.known]:
-        caption += f"{subject} out {', '.join(without)}, where there is no RM. "
+        said.append(f"{subject} out {', '.join(without)}, where there is no RM")
     for table in summary.tables:
         if metrics := [metric for own, metric in summary.records if own is table]:
             names = _listed(METRICS[metric].heading for metric in metrics)
-            caption += f"{names} {'are' if metrics[1:] else 'is'} from {_basis(table, metrics)}. "
+            said.append(f"{names} {'are' if metrics[1:] else 'is'} from {_basis(table, metrics)}")
     if summary.side_effects:
-        caption += f"Side effects are from {', '.join(map(_basis, summary.side_effects))}. "
-    caption = f"{caption.removesuffix('. ')}; {_said(summary.conditions)}."
+        said.append(f"Side effects are from {', '.join(map(_basis, summary.side_effects))}")
+    caption = f"{'. '.join(said)}; {_said(summary.conditions)}."
     for table in (table for table in summary.tables if NOTE in table.conditions):
         caption += f" {table.task}: {table.conditions[NOTE]}"
     return caption + _bases(summary.tables)

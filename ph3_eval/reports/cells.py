@@ -101,8 +101,7 @@ def of_summary(summary: Summary) -> Section:
         rates = (line.rates.get(name) for line in lines)
         is_thin = any(table.is_thin(name) for table in summary.control)
         columns.append(_estimates(METRICS[name].heading, rates, is_thin))
-        # The differences on a lone task stand in its own table.
-        if summary.control[1:] and any(own := [line.differences.get(name) for line in lines]):
+        if any(own := [line.differences.get(name) for line in lines]):
             changes.append(_estimates(f"Δ {METRICS[name].heading}", own, is_thin))
     columns += changes
     are_several = len({table.task for table, _ in summary.records}) > 1

@@ -12,6 +12,7 @@ from ph3_eval.heads.mask import Mask
 from ph3_eval.reports.intervals import Estimate
 from ph3_eval.reports.mask_summary import dev_rates, doubt
 from ph3_eval.reports.metrics import METRICS
+from ph3_eval.reports.runs import BASE
 
 # Okabe and Ito's colours, and a red-blue scale: both are safe for colour-blind readers.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -55,8 +56,12 @@ class Plot:
     y: Axis
     guide: Guide
     points: Sequence[Point] = ()
-    """The first is drawn on top. It is Base, which a method that changes nothing would hide."""
     curves: Sequence[Curve] = ()
+
+    @property
+    def points_from_behind(self) -> list[Point]:
+        """Base comes last, since a method that changes nothing would hide it."""
+        return sorted(self.points, key=lambda point: point.label == BASE)
 
 
 @dataclass(frozen=True)

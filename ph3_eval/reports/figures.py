@@ -82,18 +82,11 @@ def _draw_plot(axes: Axes, plot: Plot, styles: dict[str, int]) -> dict[str, Any]
     guide, handles = plot.guide, {}
     colour, dashes = ("grey", ":") if guide.label else ("lightgrey", "-")
     axes.plot(guide.x, guide.y, color=colour, linestyle=dashes, zorder=0, label=guide.label)
-    for place, (label, x, y) in enumerate(plot.points):
+    for label, x, y in plot.points_from_behind:
         across, up = ([[max(e.value - e.low, 0)], [max(e.high - e.value, 0)]] for e in (x, y))
         colour, marker = style(styles[label])
         handles[label] = axes.errorbar(
-            x.value,
-            y.value,
-            up,
-            across,
-            marker,
-            color=colour,
-            elinewidth=0.5,
-            zorder=2 + (not place),
+            x.value, y.value, up, across, marker, color=colour, elinewidth=0.5
         )
     if plot.x.names:
         places, names = zip(*plot.x.names, strict=True)
@@ -120,6 +113,7 @@ def draw(chart: Chart) -> Figure:
         else:
             handles.update(_draw_plot(axes, panel, chart.styles))
     if handles:
+        handles = {label: handles[label] for label in chart.styles if label in handles}
         labels = [plain(textwrap.fill(label, 50)) for label in handles]
         figure.legend(handles.values(), labels, loc="outside right upper", fontsize=8)
     return figure

@@ -25,7 +25,8 @@ class Line:
     rates: dict[str, Estimate]
     """The means of RM and RC. Empty if the method lacks one of the tasks."""
     differences: dict[str, Estimate]
-    """Of those means from Base's. Empty if some task has no difference."""
+    """Of those means from Base's. Empty if some task has no difference, and for a lone task,
+    whose own table has it."""
     records: dict[tuple[str, str], Estimate]
     """By task and metric."""
     side_effects: dict[str, Estimate]
@@ -104,7 +105,7 @@ def _line(rows: dict[str, Row], control: Sequence[Table]) -> Line:
         for metric in ("rm", "rc"):
             own = [rows[table.task].run.column(metric) for table in control]
             rates[metric] = mean_rate(own)
-            if all(metric in rows[table.task].differences for table in control):
+            if control[1:] and all(metric in rows[table.task].differences for table in control):
                 base = [table.base.run.column(metric) for table in control if table.base]
                 differences[metric] = mean_difference(own, base)
     records = {

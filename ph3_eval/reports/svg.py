@@ -83,7 +83,7 @@ def _frame(title: str, x: _Scale, y: _Scale, whole: bool = False) -> dict[str, A
 def _plot(plot: Plot, styles: dict[str, int]) -> dict[str, Any]:
     x, y = _Scale(plot.x, 0, _WIDTH), _Scale(plot.y, _HEIGHT, 0)
     series = []
-    for label, across, up in [*plot.points[1:], *plot.points[:1]]:
+    for label, across, up in plot.points_from_behind:
         at = x(across.value), y(up.value)
         bars = f"M{x(across.low)} {at[1]}H{x(across.high)}M{at[0]} {y(up.low)}V{y(up.high)}"
         series.append((label, *style(styles[label]), "interval", bars, [at]))
