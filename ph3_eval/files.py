@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
-from ph3_eval.errors import PH3Error
+from ph3_eval.errors import PH3Error, unknown_name
 
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries these folders inside the package; a checkout has them beside it.
@@ -23,6 +23,13 @@ ReportFormat = Literal["markdown", "csv", "latex", "html", FigureFormat]
 TUNED = ".dev"  # among results, the folder for what tuning has found
 # lm-eval's folder for ./model starts with a dot too.
 _NOT_FINAL = re.compile(rf"\{TUNED}|\.draft-.*")
+
+
+def built_in_data(name: str, suffix: str) -> Path:
+    names = sorted(path.stem for path in (TASKS / "facts").glob(f"*{suffix}"))
+    if name not in names:
+        raise unknown_name("built-in data file", name, names)
+    return TASKS / "facts" / f"{name}{suffix}"
 
 
 def check_folder(folder: Path) -> None:

@@ -1,6 +1,5 @@
 """The conflict tasks. One document is one fact: a closed-book prompt and several conflicts."""
 
-from pathlib import Path
 from typing import Any
 
 import yaml
@@ -10,23 +9,15 @@ from ph3_eval.conflicts.facts_file import from_csv, read_facts
 from ph3_eval.conflicts.prompts import Prompt
 from ph3_eval.conflicts.relation import SPLITS, Relation
 from ph3_eval.conflicts.upgrade import upgraded
-from ph3_eval.errors import unknown_name
-from ph3_eval.files import TASKS
+from ph3_eval.files import built_in_data
 from ph3_eval.harness.tasks.documents import Doc
 from ph3_eval.harness.tasks.known import KnownTask
 from ph3_eval.hashing import digest
 
 
-def _built_in(name: str, suffix: str) -> Path:
-    names = sorted(path.stem for path in (TASKS / "facts").glob(f"*{suffix}"))
-    if name not in names:
-        raise unknown_name("built-in data file", name, names)
-    return TASKS / "facts" / f"{name}{suffix}"
-
-
 def built_in_facts(name: str) -> tuple[list[Fact], list[str]]:
     """A relation's facts, and further names of the same kind as their answers."""
-    path = _built_in(name, ".csv")
+    path = built_in_data(name, ".csv")
     return read_facts(path), path.with_suffix(".others.txt").read_text("utf-8").splitlines()
 
 
@@ -56,7 +47,7 @@ class ConflictTask(KnownTask):
         else:
             parsed = from_csv(facts_csv)
         templates = (
-            yaml.safe_load(_built_in(documents, ".yaml").read_bytes()) if documents else context
+            yaml.safe_load(built_in_data(documents, ".yaml").read_bytes()) if documents else context
         )
         self.vocabulary = digest(repr(parsed), others)
         return self._documents(Relation(parsed, templates, question, others, split, supported))

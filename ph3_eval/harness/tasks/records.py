@@ -13,6 +13,7 @@ from ph3_eval.conflicts.records import Record, trust_shares
 from ph3_eval.conflicts.records_file import from_json_lines
 from ph3_eval.conflicts.relation import SPLITS
 from ph3_eval.errors import PH3Error
+from ph3_eval.files import built_in_data
 from ph3_eval.harness.backend.generation import NEVER_CUT
 from ph3_eval.harness.tasks.documents import Doc
 from ph3_eval.harness.tasks.known import KnownTask
@@ -27,13 +28,17 @@ class RecordsTask(KnownTask):
 
     def load(  # type: ignore[override]
         self,
-        records_jsonl: str,
+        records_jsonl: str | None = None,
+        records: str = "",
         prompt: str | None = None,
         closed_book: str | None = None,
         split: bool = False,
     ) -> list[Doc]:
-        records = from_json_lines(records_jsonl)
-        return self.documents(RecordSet(records, PassagePrompts(prompt, closed_book), split))
+        """`records` names a built-in file, and `records_jsonl` holds a user's own rows instead."""
+        if records_jsonl is None:
+            records_jsonl = built_in_data(records, ".jsonl").read_text("utf-8")
+        parsed = from_json_lines(records_jsonl)
+        return self.documents(RecordSet(parsed, PassagePrompts(prompt, closed_book), split))
 
     def documents(self, records: RecordSet) -> list[Doc]:
         self.relation = records
