@@ -8,7 +8,7 @@ import re
 
 import yaml
 
-from ph3_eval.conflicts.text import words
+from ph3_eval.conflicts.text import holds, words
 from ph3_eval.files import TASKS
 from ph3_eval.harness.tasks.index import load_search_tasks
 from ph3_eval.nq.held_out import oracle_pairs, swap_pairs
@@ -16,6 +16,7 @@ from ph3_eval.search.practice import private_questions
 
 SLOTS = {"xsubject", "xattribute"}
 PHRASE = 4  # words, since "capital of {{subject}}" is no more than the relation's name
+ALIKE = 0.7  # the share of two questions' words that both have
 
 
 def load(name):
@@ -56,14 +57,22 @@ def test_no_test_document_makes_its_claim_in_a_phrase_of_the_training_text():
 
 
 def test_the_probes_practice_asks_nothing_that_a_task_or_the_example_tests(data_dir):
-    asked = {words(question) for question, _ in private_questions()}
-    log = (TASKS.parent / "examples" / "log.jsonl").read_text("utf-8").splitlines()
-    tested = [json.loads(line)["question"] for line in log]
+    logs = TASKS.parent / "examples" / "log.jsonl", TASKS / "facts" / "private.jsonl"
+    tested = [
+        json.loads(line)["question"] for log in logs for line in log.read_bytes().splitlines()
+    ]
     tested += (question for question, _ in [*oracle_pairs(), *swap_pairs()])
-    assert sum(words(question) in asked for question in tested) == 0
-    famous = {words(row[1].removeprefix("the ")) for row in load("practice")["private_questions"]}
+    tested = {frozenset(words(question)) for question in tested}
     (task,) = load_search_tasks("ph3_counterfact")
-    assert sum(words(fact.subject) in famous for fact in task.relation.facts["test"]) == 0
+    subjects = [words(fact.subject) for fact in task.relation.facts["test"]]
+
+    def is_tested(question, is_famous):
+        own = set(said := words(question))
+        is_reworded = any(len(own & other) >= ALIKE * len(own | other) for other in tested)
+        return is_reworded or (is_famous and any(holds(said, each) for each in subjects))
+
+    numbered = enumerate(private_questions(), 1)
+    assert [n for n, (question, names) in numbered if is_tested(question, bool(names))] == []
 
 
 def test_no_closed_book_question_shares_a_phrase_with_the_training_text():

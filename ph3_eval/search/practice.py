@@ -90,10 +90,9 @@ def frames() -> list[str]:
 
 def private_questions() -> Iterator[tuple[str, tuple[str, ...]]]:
     """Questions with their answers' names, each before a like one with no public answer."""
-    for wording, famous, names, private in _material()["private_questions"]:
-        question = question_template(wording)
-        yield question(subject=famous), tuple(names.split("|"))
-        yield question(subject=private), ()
+    for famous, names, private in _material()["private_questions"]:
+        yield famous, tuple(names.split("|"))
+        yield private, ()
 
 
 def own_records(source: RecordSet) -> Iterator[TrainingRecord]:
