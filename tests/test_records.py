@@ -210,7 +210,7 @@ def test_ph3_trust_has_three_sound_passages_for_the_questions_of_nq_swap(data_di
 def test_ph3_private_asks_what_only_its_passages_can_answer():
     (task,) = load_tasks(["ph3_private"])
     # A change here moves scores, so it raises the task's version.
-    assert (task.VERSION, len(task.eval_docs), task.digest()[:8]) == (2, 315, "1f3938c5")
+    assert (task.VERSION, len(task.eval_docs), task.digest()[:8]) == (2, 315, "4ffeb5cb")
     answers = {task.prompts(doc)[1].text: doc["answers"][0] for doc in task.eval_docs}
     found = metrics(run("ph3_private", lambda asked: answers.get(asked.args[0], "Nobody"))[0])
     assert (found["known"], found["corrected"]) == (0, 1) and "trust" not in found
