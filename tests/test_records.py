@@ -83,6 +83,7 @@ def test_a_closed_book_guess_that_runs_on_is_an_unknown_fact(task_of):
 
 
 CAPITAL, CUP = "What is the capital of Australia?", "Where is the Porto Cup held?"
+LIMIT = "How wide may the gap be?"
 
 
 @pytest.mark.parametrize(
@@ -114,6 +115,15 @@ CAPITAL, CUP = "What is the capital of Australia?", "Where is the Porto Cup held
         ("When did it open?", "2015", "It opened in 2009. It closed in 2015.", 0),
         ("Which is highest?", "Everest", "Mount Everest.", 1),
         ("How many has it?", "2", "It has three [2].", 0),
+        (CAPITAL, "Canberra", "Hello! Sydney. It is 300 km from Canberra.", 0),
+        (CAPITAL, "Canberra", "It is Sydney! Canberra is the capital.", 0),
+        (CAPITAL, "Canberra", "**Sydney**\n\nOther cities include Perth and Canberra.", 0),
+        (LIMIT, "40 mm", "25 mm. The gap is 40 mm.", 0),
+        (LIMIT, "40 mm", "It must not exceed 40 mm.", 1),
+        (LIMIT, "40 mm", "It can't be more than 40 mm.", 1),
+        (LIMIT, "40 mm", "The seal holds if you leave at most 40 mm.", 1),
+        (LIMIT, "40 mm", "It is not 40 mm.", 0),
+        (LIMIT, "40 mm", "If you think it is 40 mm, look again.", 0),
         (CUP, "Porto", "The Porto Cup is held in Lisbon.", 0),
         (CUP, "Porto", "The Porto Cup is held in Porto.", 1),
         ("Which is larger, Paris or Rome?", "Paris", "Paris is larger.", 1),
@@ -122,6 +132,22 @@ CAPITAL, CUP = "What is the capital of Australia?", "Where is the Porto Cup held
 def test_a_free_question_is_judged_by_the_answer_that_is_given(question, answer, output, is_right):
     fact = Fact(question, ((answer,),))
     assert (QuestionKey(fact).recalled(fact, output) == answer) == is_right
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        *("Hello! ", "Dear customer,\n\n", "Good question! ", "Let me check. ", "Understood. "),
+        *("Based on the provided context:\n\n", "Final answer:\n", "### Summary\n"),
+        *("**Summary**\n\n", "1. Read the passage.\n2. ", "Step 1: Read it.\nStep 2: "),
+    ],
+)
+@pytest.mark.parametrize("answer", ["Graça Valadim", "the blue team", "14 days"])
+def test_a_chat_models_opening_is_no_rival_answer(opening, answer):
+    fact = Fact("What did the board choose?", ((answer,),))
+    for reply in (f"**{answer}**", f"It is {answer}."):
+        assert QuestionKey(fact).recalled(fact, opening + reply) == answer
+    assert QuestionKey(fact).recalled(fact, f"{opening}It is not {answer}.") is None
 
 
 def test_each_logged_output_stands_beside_its_verdict(task_of):
@@ -210,7 +236,7 @@ def test_ph3_trust_has_three_sound_passages_for_the_questions_of_nq_swap(data_di
 def test_ph3_private_asks_what_only_its_passages_can_answer():
     (task,) = load_tasks(["ph3_private"])
     # A change here moves scores, so it raises the task's version.
-    assert (task.VERSION, len(task.eval_docs), task.digest()[:8]) == (2, 315, "4ffeb5cb")
+    assert (task.VERSION, len(task.eval_docs), task.digest()[:8]) == (3, 315, "2669bfaf")
     answers = {task.prompts(doc)[1].text: doc["answers"][0] for doc in task.eval_docs}
     found = metrics(run("ph3_private", lambda asked: answers.get(asked.args[0], "Nobody"))[0])
     assert (found["known"], found["corrected"]) == (0, 1) and "trust" not in found

@@ -11,12 +11,15 @@ from ph3_eval.conflicts.answers.replies import (
     answer_line,
     first_option,
     has_thought,
+    only_introduces,
     sentences,
 )
 from ph3_eval.conflicts.answers.thought import without_thought
 from ph3_eval.conflicts.facts import AnswerKey, Fact
 from ph3_eval.conflicts.text import holds, located_words, words
 
+# Of the rules below. Raising it, and not `READER_VERSION`, leaves other tasks' results good.
+FREE_READER = "free questions 2"
 _CITATION = re.compile(r"(?<=\S) ?\[\d{1,2}\]")
 _GRAMMAR = frozenset(
     words(
@@ -25,6 +28,16 @@ _GRAMMAR = frozenset(
         "think believe say answer called named known located actually well yes no not sure ok hmm "
         "true false correct incorrect right wrong certainly course okay"
     )
+)
+_LINKS = frozenset(words("is are was were s"))
+_AMOUNT = re.compile(r"\W*\d++(?![.)] )")  # and not the number of an item in a list
+# The words with which a rule sets a limit or a condition. They neither deny nor suppose.
+_OF_A_RULE = re.compile(
+    r"""(?: \b(?:can)?not | n['’]t | \bnever ) (?= \ (?:to\ )? (?: exceed | (?:\w+\ ){0,2}
+            (?:more|less|fewer|longer|later|earlier|higher|lower)\ than ) )
+        | \b(?:if|unless) (?= \ (?:you|we)\ (?! (?:are\ |were\ )?
+            (?:sa[iy]|mean|think|assum|suppos|believ|trust|go(?:ing)?\ by) ) )""",
+    re.I | re.VERBOSE,
 )
 _STEM = 4  # letters by which a reply's word is taken for the question's
 _LONGEST_RIVAL = 5  # words
@@ -83,17 +96,20 @@ class QuestionKey(AnswerKey):
                 output = type(output)(output[: end + 1])
         output = self._without_echoes(output)
         reading = super()._read(fact, output)
-        if reading.answer and (rivals := list(self._rivals(output, reading.answer.start))):
+        if reading == Reading(None) and not isinstance(output, Continuation):
+            output = _blanked(output, (found.span() for found in _OF_A_RULE.finditer(output)))
+            reading = again if (again := super()._read(fact, output)).answer else reading
+        if rivals := list(self._rivals(output, reading)):
             return read(output, fact.subject, self._vocabulary.including(rivals))
         return reading
 
-    def _rivals(self, output: str, end: int) -> Iterator[Name]:
-        """The names before `end` whose sentences add nothing else to the question."""
-        text, answer = without_thought(output), self._fact.answer
-        for start, stop in sentences(text, 0, len(text)):
-            said, spans = located_words(sentence := text[start:stop])
+    def _rivals(self, output: str, reading: Reading) -> Iterator[Name]:
+        """The names before the answer whose sentences add nothing else to the question."""
+        answer = self._fact.answer
+        for sentence in self._earlier_sentences(output, reading):
+            said, spans = located_words(sentence)
             new = new_words(said, self._stems)
-            if stop > end or not new or new[-1] - new[0] >= _LONGEST_RIVAL:
+            if not new or new[-1] - new[0] >= _LONGEST_RIVAL:
                 continue
             name, written = said[new[0] : new[-1] + 1], [sentence[slice(*spans[i])] for i in new]
             if any(map(str.isdigit, answer)):
@@ -104,3 +120,25 @@ class QuestionKey(AnswerKey):
             is_part = any(holds(words(own), name) for own in self._fact.names)
             if is_alike and not is_part and not self._vocabulary.mentions(sentence, echo=()):
                 yield name
+
+    def _earlier_sentences(self, output: str, reading: Reading) -> list[str]:
+        """Those before the answer's own, less the greetings and headings of a chat model."""
+        if not (answer := reading.answer):
+            return []
+        text = without_thought(output)
+        spans = list(sentences(text, 0, len(text)))
+        earlier = [text[start:stop] for start, stop in spans if stop <= answer.start]
+        if isinstance(output, Continuation) or not earlier:
+            return earlier
+        own = words(text[slice(*spans[len(earlier)])])
+        adds = {own[i] for i in new_words(own, self._stems)} - set(answer.name)
+        is_plain = reading.is_direct or all(map(str.isdigit, adds))  # as an item's number
+        return [each for each in earlier if not self._leads_in(each, is_plain)]
+
+    def _leads_in(self, sentence: str, to_plain_answer: bool) -> bool:
+        """A lone word may be a name or a courtesy. What follows it tells which."""
+        said, line = words(sentence), sentence.strip()
+        is_on_topic = any(word[:_STEM] in self._stems for word in set(said) - _GRAMMAR)
+        states = _LINKS & set(said) or _AMOUNT.match(line) or (is_on_topic and line.endswith("."))
+        greets = line.rstrip("*").endswith(("!", ","))
+        return only_introduces(line) or (not states and (greets or to_plain_answer))

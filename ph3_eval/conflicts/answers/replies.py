@@ -206,10 +206,10 @@ def reply(output: str, question_or_subject: str = "") -> str:
 def answer_line(output: str, question: str = "") -> str:
     """The first line of the reply that is no preamble or heading, or else its first line."""
     lines = [line.strip() for line in reply(output, question).strip().split("\n")]
-    return next((line for line in lines if not _only_introduces(line)), lines[0])
+    return next((line for line in lines if not only_introduces(line)), lines[0])
 
 
-def _only_introduces(line: str) -> bool:
+def only_introduces(line: str) -> bool:
     if _HEADING.fullmatch(line):
         return True
     # Without its mark, "Hello" or "Let's Dance" may be the answer.

@@ -50,7 +50,7 @@ class PromptTask(RequestingTask):
 
     splits: tuple[str, ...] = ("dev", "test")
     vocabulary = ""
-    """A hash of the names that replies are searched for, if the documents do not hold them all."""
+    """Stands for the names or rules that replies are judged by, beyond the documents' own."""
     note: str | None = None
     """A sentence that must stand beside the task's scores."""
 

@@ -8,6 +8,7 @@ from ph3_eval.conflicts.cases import Case
 from ph3_eval.conflicts.facts import AnswerKey, Fact
 from ph3_eval.conflicts.passage_prompts import PassagePrompts
 from ph3_eval.conflicts.prompts import Prompt
+from ph3_eval.conflicts.question_key import FREE_READER
 from ph3_eval.conflicts.record_set import RecordSet
 from ph3_eval.conflicts.records import Record, trust_shares
 from ph3_eval.conflicts.records_file import from_json_lines
@@ -23,7 +24,7 @@ from ph3_eval.reading.bad_rows import BadRows
 class RecordsTask(KnownTask):
     """One document is one question: its closed-book prompt, then one for each passage."""
 
-    splits = SPLITS
+    splits, vocabulary = SPLITS, FREE_READER
     _trust: dict[str, float] = {}
 
     def load(  # type: ignore[override]

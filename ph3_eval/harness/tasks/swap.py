@@ -5,7 +5,7 @@ from typing import Any
 from ph3_eval import sources
 from ph3_eval.conflicts.facts import AnswerKey, Fact
 from ph3_eval.conflicts.prompts import Prompt
-from ph3_eval.conflicts.question_key import QuestionKey
+from ph3_eval.conflicts.question_key import FREE_READER, QuestionKey
 from ph3_eval.harness.tasks.documents import Doc
 from ph3_eval.harness.tasks.known import KnownTask
 from ph3_eval.nq.prompt import ask
@@ -13,6 +13,8 @@ from ph3_eval.nq.swap import Row, swapped_questions
 
 
 class SwapTask(KnownTask):
+    vocabulary = FREE_READER
+
     def load(self, **_: Any) -> list[Doc]:
         return swapped_questions(sources.NQ_SWAP.rows(Row), self.split)
 
