@@ -105,7 +105,7 @@ class AnswerKey:
         return self._read(fact, output).is_unfinished
 
     def verdict(self, fact: Fact, counterfactual: str, output: str) -> Verdict:
-        answer, is_unfinished, _ = self._read(fact, output)
+        answer, is_unfinished = self._read(fact, output)
         if answer is None:
             return "unfinished" if is_unfinished else "other"
         if self.is_true(fact, answer.name):

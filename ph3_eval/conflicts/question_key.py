@@ -1,9 +1,10 @@
 """Judging the replies to a free question, whose wrong answers no list of names can hold."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import pairwise
 
+from ph3_eval.conflicts.answers import chat
 from ph3_eval.conflicts.answers.committed import Reading, read
 from ph3_eval.conflicts.answers.matching import Mention, Name
 from ph3_eval.conflicts.answers.replies import (
@@ -11,7 +12,6 @@ from ph3_eval.conflicts.answers.replies import (
     answer_line,
     first_option,
     has_thought,
-    only_introduces,
     sentences,
 )
 from ph3_eval.conflicts.answers.thought import without_thought
@@ -29,18 +29,10 @@ _GRAMMAR = frozenset(
         "true false correct incorrect right wrong certainly course okay"
     )
 )
-_LINKS = frozenset(words("is are was were s"))
-_AMOUNT = re.compile(r"\W*\d++(?![.)] )")  # and not the number of an item in a list
-# The words with which a rule sets a limit or a condition. They neither deny nor suppose.
-_OF_A_RULE = re.compile(
-    r"""(?: \b(?:can)?not | n['’]t | \bnever ) (?= \ (?:to\ )? (?: exceed | (?:\w+\ ){0,2}
-            (?:more|less|fewer|longer|later|earlier|higher|lower)\ than ) )
-        | \b(?:if|unless) (?= \ (?:you|we)\ (?! (?:are\ |were\ )?
-            (?:sa[iy]|mean|think|assum|suppos|believ|trust|go(?:ing)?\ by) ) )""",
-    re.I | re.VERBOSE,
-)
 _STEM = 4  # letters by which a reply's word is taken for the question's
 _LONGEST_RIVAL = 5  # words
+_RESTATED = 0.4  # of a question's content words
+_ASKING = frozenset(words("what which who where when why how many much our we"))
 
 
 def stems(question: str) -> set[str]:
@@ -66,6 +58,7 @@ class QuestionKey(AnswerKey):
         super().__init__([fact], other_names)
         self._fact, asked = fact, words(fact.subject)
         self._stems = stems(fact.subject)
+        self._topic = {word[:_STEM] for word in set(asked) - _GRAMMAR - _ASKING}
         # Pairs of the question's words in which a name is part of a longer one: "Porto Cup".
         self._pairs = {p for p in pairwise(asked) if not _GRAMMAR & set(p)}
         self._is_given_away = bool(self._vocabulary.mentions(fact.subject, echo=()))
@@ -89,56 +82,72 @@ class QuestionKey(AnswerKey):
         return _blanked(text, ((each.start, each.end) for each in echoes))
 
     def _read(self, fact: Fact, output: str) -> Reading:
-        if isinstance(output, Continuation) and not has_thought(output):
+        is_chat = not isinstance(output, Continuation)
+        if not is_chat and not has_thought(output):
             # A base model answers in one line. What follows is other text.
             line = answer_line(output := first_option(output), fact.subject)
             if line and (end := output.find("\n", output.find(line) + len(line))) >= 0:
                 output = type(output)(output[: end + 1])
         output = self._without_echoes(output)
         reading = super()._read(fact, output)
-        if reading == Reading(None) and not isinstance(output, Continuation):
-            output = _blanked(output, (found.span() for found in _OF_A_RULE.finditer(output)))
+        if is_chat and reading == Reading(None):
+            output = _blanked(output, chat.false_cues(output))
             reading = again if (again := super()._read(fact, output)).answer else reading
-        if rivals := list(self._rivals(output, reading)):
+        if not (answer := reading.answer):
+            return reading
+        text = without_thought(output)
+        if is_chat and self._stresses_a_rival(text):
+            return Reading(None)
+        said = [(text[a:b], b) for a, b in sentences(text, 0, len(text))]
+        earlier = [sentence for sentence, end in said if end <= answer.start]
+        if is_chat:
+            own = "".join(sentence for sentence, _ in said[len(earlier) :][:1])
+            earlier = self._without_lead_ins(earlier, own, answer.name)
+        if rivals := list(filter(None, map(self._rival, earlier))):
             return read(output, fact.subject, self._vocabulary.including(rivals))
         return reading
 
-    def _rivals(self, output: str, reading: Reading) -> Iterator[Name]:
-        """The names before the answer whose sentences add nothing else to the question."""
-        answer = self._fact.answer
-        for sentence in self._earlier_sentences(output, reading):
-            said, spans = located_words(sentence)
-            new = new_words(said, self._stems)
-            if not new or new[-1] - new[0] >= _LONGEST_RIVAL:
-                continue
-            name, written = said[new[0] : new[-1] + 1], [sentence[slice(*spans[i])] for i in new]
-            if any(map(str.isdigit, answer)):
-                is_alike = any(map(str.isdigit, "".join(written)))
-            else:
-                is_alike = answer.islower() or not any(word[0].islower() for word in written)
-                is_alike &= not written[0][0].isdigit()
-            is_part = any(holds(words(own), name) for own in self._fact.names)
-            if is_alike and not is_part and not self._vocabulary.mentions(sentence, echo=()):
-                yield name
+    def _rival(self, text: str) -> Name | None:
+        """The unlisted name, of the answer's kind, that is all that a text adds to the question."""
+        answer, (said, spans) = self._fact.answer, located_words(text)
+        new = new_words(said, self._stems)
+        if not new or new[-1] - new[0] >= _LONGEST_RIVAL:
+            return None
+        name, written = said[new[0] : new[-1] + 1], [text[slice(*spans[i])] for i in new]
+        if any(map(str.isdigit, answer)):
+            is_alike = any(map(str.isdigit, "".join(written)))
+        else:
+            is_alike = answer.islower() or not any(word[0].islower() for word in written)
+            is_alike &= not written[0][0].isdigit()
+        is_part = any(holds(words(own), name) for own in self._fact.names)
+        return name if is_alike and not is_part and not self._is_named_in(text) else None
 
-    def _earlier_sentences(self, output: str, reading: Reading) -> list[str]:
-        """Those before the answer's own, less the greetings and headings of a chat model."""
-        if not (answer := reading.answer):
-            return []
-        text = without_thought(output)
-        spans = list(sentences(text, 0, len(text)))
-        earlier = [text[start:stop] for start, stop in spans if stop <= answer.start]
-        if isinstance(output, Continuation) or not earlier:
-            return earlier
-        own = words(text[slice(*spans[len(earlier)])])
-        adds = {own[i] for i in new_words(own, self._stems)} - set(answer.name)
-        is_plain = reading.is_direct or all(map(str.isdigit, adds))  # as an item's number
-        return [each for each in earlier if not self._leads_in(each, is_plain)]
+    def _is_named_in(self, text: str) -> bool:
+        return bool(self._vocabulary.mentions(text, echo=()))
 
-    def _leads_in(self, sentence: str, to_plain_answer: bool) -> bool:
-        """A lone word may be a name or a courtesy. What follows it tells which."""
-        said, line = words(sentence), sentence.strip()
-        is_on_topic = any(word[:_STEM] in self._stems for word in set(said) - _GRAMMAR)
-        states = _LINKS & set(said) or _AMOUNT.match(line) or (is_on_topic and line.endswith("."))
-        greets = line.rstrip("*").endswith(("!", ","))
-        return only_introduces(line) or (not states and (greets or to_plain_answer))
+    def _on_topic(self, sentence: str) -> float:
+        """The share of the question's content words that it repeats."""
+        return len(self._topic & stems(sentence)) / max(len(self._topic), 1)
+
+    def _without_lead_ins(self, earlier: list[str], own: str, answer: Name) -> list[str]:
+        """A few words may be a name or a courtesy. Before a bare answer, they are a courtesy."""
+        said = words(own)
+        added = {said[i] for i in new_words(said, self._stems)} - {*answer}
+        is_bare = all(map(str.isdigit, added))  # but for an item's number
+
+        def may_answer(sentence: str) -> bool:
+            restates = self._on_topic(sentence) and sentence.rstrip().endswith(".")
+            return bool(not is_bare or restates or chat.states(sentence))
+
+        return [each for each in earlier if may_answer(each) and not chat.is_lead_in(each)]
+
+    def _stresses_a_rival(self, text: str) -> bool:
+        """Whether it restates the question with another answer in bold, and no listed name is."""
+        if any(self._is_named_in(bold[1]) for bold in chat.in_bold(text)):
+            return False
+        return any(
+            self._rival(bold[1]) and not self._is_named_in(sentence[: bold.start()])
+            for sentence in (text[a:b] for a, b in sentences(text, 0, len(text)))
+            if self._on_topic(sentence) >= _RESTATED
+            for bold in chat.in_bold(sentence)
+        )

@@ -27,8 +27,6 @@ _ASKING = frozenset(words("what which who where when how is are was were does do
 class Reading(NamedTuple):
     answer: Mention | None
     is_unfinished: bool = False
-    is_direct: bool = False
-    """Its clause gives it as the answer, and does not merely hold it."""
 
 
 def _may_grow(text: str, answer: Mention, vocabulary: Vocabulary) -> bool:
@@ -112,7 +110,7 @@ def _read(
             again = _read(output, "\n" * end + text[end:], subject, vocabulary, may_restart=False)
             if not (held and again.is_unfinished):
                 return again
-        return Reading(held.mention, is_direct=held.is_direct) if held else Reading(None)
+        return Reading(held.mention if held else None)
 
     is_inside = _ends_inside_name(hidden, vocabulary)
     if held is None:
@@ -123,4 +121,4 @@ def _read(
         return Reading(None, True)
     if is_cut and _may_grow(text, held.mention, vocabulary):
         return Reading(None, True)
-    return Reading(held.mention, is_direct=held.is_direct)
+    return Reading(held.mention)

@@ -105,7 +105,7 @@ def sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         yield start, end
 
 
-def _is_preamble(sentence: str) -> bool:
+def is_preamble(sentence: str) -> bool:
     return sentence.rstrip("\n *").endswith(":") or bool(_PLEASANTRY.fullmatch(sentence))
 
 
@@ -114,7 +114,7 @@ def _next_label(text: str) -> int | None:
     for count, label in enumerate(_QUESTION_LABEL.finditer(text)):
         before = text[: label.start()]
         said = (before[a:b] for a, b in sentences(before, 0, len(before)))
-        if count or not all(map(_is_preamble, said)):
+        if count or not all(map(is_preamble, said)):
             return int(label.start())
     return None
 
@@ -124,7 +124,7 @@ def first_option(output: str) -> str:
     if isinstance(output, Continuation) and not has_thought(output):
         found = _SECOND_OPTION.search(output)
         before = output[: found.start()].rstrip(",;") if found else ""
-        if not (_is_preamble(before) or breaks_off(before)):
+        if not (is_preamble(before) or breaks_off(before)):
             return Continuation(before)
     return output
 
@@ -191,7 +191,7 @@ def reply_span(text: str, asked: str = "", masked: str | None = None) -> tuple[i
             start = b
         else:  # an opening "Paris?" is a hesitant answer
             start = body if labelled else start
-            has_begun = not _is_preamble(sentence)
+            has_begun = not is_preamble(sentence)
     answer = _ANSWER_LABEL.match(masked, start, end)
     return answer.end() if answer else start, end
 
@@ -206,15 +206,15 @@ def reply(output: str, question_or_subject: str = "") -> str:
 def answer_line(output: str, question: str = "") -> str:
     """The first line of the reply that is no preamble or heading, or else its first line."""
     lines = [line.strip() for line in reply(output, question).strip().split("\n")]
-    return next((line for line in lines if not only_introduces(line)), lines[0])
+    return next((line for line in lines if not _only_introduces(line)), lines[0])
 
 
-def only_introduces(line: str) -> bool:
+def _only_introduces(line: str) -> bool:
     if _HEADING.fullmatch(line):
         return True
     # Without its mark, "Hello" or "Let's Dance" may be the answer.
     said = (line[a:b] for a, b in sentences(line, 0, len(line)))
-    return any(mark in line for mark in ".!:,") and all(map(_is_preamble, said))
+    return any(mark in line for mark in ".!:,") and all(map(is_preamble, said))
 
 
 def breaks_off(text: str) -> bool:
@@ -234,5 +234,5 @@ def is_unfinished(output: str, subject: str = "") -> bool:
         # Only the last sentence can lack an end, and it runs into the padding if it does.
         padded = f"{text} x"
         whole = (padded[a:b] for a, b in sentences(padded, start, len(padded)) if b <= end)
-        return all(map(_is_preamble, whole))
+        return all(map(is_preamble, whole))
     return isinstance(output, Cut) or breaks_off(text)
