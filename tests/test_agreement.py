@@ -1,6 +1,7 @@
-"""How often the reader agrees with model-labelled real outputs. `-s` shows the figures."""
+"""How often the reader agrees with model-labelled outputs. `-s` shows the figures."""
 
 import json
+from collections import Counter
 from functools import cache
 from pathlib import Path
 from statistics import fmean
@@ -48,6 +49,17 @@ def test_it_mostly_agrees_without_a_list_of_names(part):
         every = [agrees_as_a_free_question(json.loads(line)) for line in lines]
     print(f"\n{part}, as free questions: {sum(every)} of {len(every)} ({fmean(every):.1%})", end="")
     assert fmean(every) >= 0.9
+
+
+@pytest.mark.parametrize(("part", "most_credited"), [("development", 9), ("held_out", 16)])
+def test_it_mostly_agrees_on_replies_in_the_style_of_larger_models(part, most_credited):
+    judged = Counter()
+    for row in map(json.loads, (LABELS / f"free_{part}.jsonl").read_bytes().splitlines()):
+        fact = Fact(row["question"], (tuple(row["answers"]),))
+        judged[row["is_right"], bool(QuestionKey(fact).recalled(fact, row["reply"]))] += 1
+    right, wrong = judged[True, True], judged[False, True]
+    print(f"\n{part}, larger models: {right} right and {wrong} wrong replies credited", end="")
+    assert (judged.total(), right) == (160, 100) and wrong <= most_credited
 
 
 @pytest.mark.parametrize(("part", "floor"), [("development", 0.97), ("held_out", 0.97)])
