@@ -5,6 +5,7 @@
   tasks: [ph3_trust]
   methods: [base, ph3, gates, juice, cad, lora, grd]
 - {<<: *smol, dtype: float32, methods: [base, confidence, trust]}
+- {<<: *smol, dtype: float32, tasks: [ph3_private], methods: [base, confidence, trust, lora-context]}
 - <<: *smol
   tasks: [ph3_nq]
   methods: [base, gates-context, lora-context, &control head_masks/SmolLM2-360M/true-only.json]
@@ -37,7 +38,7 @@
   dtype: float32
   apply_chat_template: true
   tasks: [ph3_conflicts]
-  methods: [base, memory, cad, lora]
+  methods: [base, ph3, cad, vector-memory, lora]
 
 - &pythia
   models: [EleutherAI/pythia-410m]
