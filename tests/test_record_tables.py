@@ -48,12 +48,9 @@ def test_each_metric_rests_on_its_own_facts(tmp_path):
     assert base["Trust"].startswith("57.5† (") and base["Corrected"] == "90.0 (69.9, 97.2)"
     assert changes["Δ Corrected"] == "-30.0 (-49.7, -4.8)"
     (axes,) = (figure := plot_results(tmp_path)["m: RM against Corrected"]).axes
-    base_on_top, other = (bar.lines[0].get_zorder() for bar in axes.containers)
-    assert figure.get_suptitle() == "m" and base_on_top > other
-    assert [bar.lines[0].get_xydata().tolist() for bar in axes.containers] == [
-        [[90, 25]],
-        [[60, 75]],
-    ]
+    from_behind = sorted((bar.lines[0] for bar in axes.containers), key=lambda line: line.zorder)
+    assert [line.get_xydata().tolist() for line in from_behind] == [[[60, 75]], [[90, 25]]]
+    assert figure.get_suptitle() == "m" and figure.legends[0].texts[0].get_text() == "Base"
     assert axes.get_title() == "Table 1: t,\n4 known and 20 unknown facts"
 
 

@@ -126,7 +126,7 @@ def test_the_other_names_are_part_of_a_tasks_digest(tmp_path, monkeypatch):
 
     before = digests()
     shutil.copytree(files.TASKS, tmp_path / "tasks")
-    monkeypatch.setattr("ph3_eval.harness.conflict_task.TASKS", tmp_path / "tasks")
+    monkeypatch.setattr("ph3_eval.files.TASKS", tmp_path / "tasks")
     assert digests() == before
     with (tmp_path / "tasks/facts/countries.others.txt").open("a") as file:
         file.write("Atlantis\n")
