@@ -38,7 +38,7 @@
   dtype: float32
   apply_chat_template: true
   tasks: [ph3_conflicts]
-  methods: [base, ph3, cad, vector-memory, lora]
+  methods: [base, ph3, cad, vector, lora]
 
 - &pythia
   models: [EleutherAI/pythia-410m]
