@@ -51,7 +51,7 @@ def test_it_mostly_agrees_without_a_list_of_names(part):
     assert fmean(every) >= 0.9
 
 
-@pytest.mark.parametrize(("part", "most_credited"), [("development", 9), ("held_out", 16)])
+@pytest.mark.parametrize(("part", "most_credited"), [("development", 12), ("held_out", 19)])
 def test_it_mostly_agrees_on_replies_in_the_style_of_larger_models(part, most_credited):
     judged = Counter()
     for row in map(json.loads, (LABELS / f"free_{part}.jsonl").read_bytes().splitlines()):

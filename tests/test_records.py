@@ -8,7 +8,7 @@ from statistics import fmean, pvariance, stdev
 import pytest
 
 from ph3_eval import PH3Error
-from ph3_eval.conflicts.answers.replies import Continuation, RunOn
+from ph3_eval.conflicts.answers.replies import Continuation, Cut, RunOn
 from ph3_eval.conflicts.facts import Fact
 from ph3_eval.conflicts.question_key import QuestionKey
 from ph3_eval.conflicts.records import trust_shares
@@ -125,7 +125,14 @@ LIMIT = "How wide may the gap be?"
         (LIMIT, "40 mm", "It must **not** be wider than 40 mm.", 1),
         (LIMIT, "40 mm", "It is not 40 mm.", 0),
         (LIMIT, "40 mm", "If you are referring to 40 mm, I have no information on that.", 0),
-        (LIMIT, "40 mm", "The gap may be **25 mm** wide (40 mm is for doors).", 0),
+        (LIMIT, "40 mm", "The gap may be **25 mm** wide, as a rule of thumb. Doors get 40 mm.", 0),
+        (LIMIT, "40 mm", "Based on **Document 1**, the gap may be 40 mm wide.", 1),
+        (LIMIT, "40 mm", "In **Section 4** the gap has a rule of its own. It may be 40 mm.", 1),
+        (LIMIT, "40 mm", "The gap may be 40 mm wide. Check the gap every **90 days**.", 1),
+        (LIMIT, "40 mm", Cut("It must not exceed 40 mm. The seal is to be fitted in dry"), 1),
+        (LIMIT, "40 mm", "I don't know more than that 40 mm is mentioned.", 0),
+        (CAPITAL, "Canberra", "- Sydney\n- Canberra\n- Perth", 0),
+        ("When is club?", "7:25", "Club is in **room 2**, down the main hall. At **7:25**.", 1),
         (LIMIT, "40 mm", "The gap may be 40 mm wide, by **rule 7**.", 1),
         (LIMIT, "40 mm", "Under **rule 7** the gap may be **40 mm** wide.", 1),
         (CAPITAL, "Canberra", "## Sydney\n\nIts rival was Canberra.", 0),

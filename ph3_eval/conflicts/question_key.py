@@ -90,17 +90,17 @@ class QuestionKey(AnswerKey):
                 output = type(output)(output[: end + 1])
         output = self._without_echoes(output)
         reading = super()._read(fact, output)
-        if is_chat and reading == Reading(None):
+        if is_chat and not reading.answer:
             output = _blanked(output, chat.false_cues(output))
             reading = again if (again := super()._read(fact, output)).answer else reading
         if not (answer := reading.answer):
             return reading
         text = without_thought(output)
-        if is_chat and self._stresses_a_rival(text):
-            return Reading(None)
         said = [(text[a:b], b) for a, b in sentences(text, 0, len(text))]
         earlier = [sentence for sentence, end in said if end <= answer.start]
         if is_chat:
+            if self._stresses_a_rival(earlier, text):
+                return Reading(None)
             own = "".join(sentence for sentence, _ in said[len(earlier) :][:1])
             earlier = self._without_lead_ins(earlier, own, answer.name)
         if rivals := list(filter(None, map(self._rival, earlier))):
@@ -141,13 +141,10 @@ class QuestionKey(AnswerKey):
 
         return [each for each in earlier if may_answer(each) and not chat.is_lead_in(each)]
 
-    def _stresses_a_rival(self, text: str) -> bool:
-        """Whether it restates the question with another answer in bold, and no listed name is."""
-        if any(self._is_named_in(bold[1]) for bold in chat.in_bold(text)):
-            return False
-        return any(
-            self._rival(bold[1]) and not self._is_named_in(sentence[: bold.start()])
-            for sentence in (text[a:b] for a, b in sentences(text, 0, len(text)))
-            if self._on_topic(sentence) >= _RESTATED
-            for bold in chat.in_bold(sentence)
+    def _stresses_a_rival(self, earlier: list[str], text: str) -> bool:
+        """Whether it first restates the question with another answer in bold, and no listed one."""
+        restated = (sentence for sentence in earlier if self._on_topic(sentence) >= _RESTATED)
+        stressed = (name for sentence in restated for name in chat.stressed_names(sentence))
+        return any(map(self._rival, stressed)) and not any(
+            map(self._is_named_in, chat.in_bold(text))
         )

@@ -13,13 +13,21 @@ _COURTESY = re.compile(
                    | solution | reasoning | response ) \W*+ \Z )""",
     re.I | re.VERBOSE,
 )
-_AMOUNT = re.compile(r"\W*\d++(?![.)] )")  # and not the number of an item in a list
+_ITEM_OR_AMOUNT = re.compile(r"\s*[-*•] |\W*\d++(?![.)] )")  # and not the number of a step
 _LINK = re.compile(r"\b(?:is|are|was|were|be|it['’]s)\b", re.I)
-_BOLD = re.compile(r"\*\*([^*\n:]+)\*\*(?!:)")  # and not a label
+_BOLD = re.compile(r"\*\*([^*\n]+)\*\*")
+# A label, a heading, or the source that is cited.
+_NO_NAME = re.compile(
+    r"""\*\* \b [^*\n]+ (?: :\*\* | \*\*: ) | \A \W*? \*\* [^*\n]+ \*\* \W* \Z
+        | \b (?: according\ to | based\ on | per | see ) \ (?:the\ )? \*\* [^*\n]+ \*\*
+        | \*\* (?: document | section | passage | source | page | table ) \b [^*\n]* \*\*""",
+    re.I | re.VERBOSE,
+)
 # These would be taken for a denial or a supposition.
 _FALSE_CUE = re.compile(
     r"""(?: \b(?:can)?not | n['’]t | \bnever ) (?= \**\ (?:to\ )?
-            (?: exceed | (?:be|go)\ (?:over|above) | (?:\w+\ ){0,2} (?:more|less|\w+er)\ than ) \b )
+            (?: exceed | (?:be|go)\ (?:over|above)
+              | (?:(?!know)\w+\ ){0,2} (?:more|less|\w+er)\ than ) \b )
         | (?<! even\ ) \bif (?= \ (?:you|we)\ (?:\w+\ ){1,3} (?:at\ least|at\ most|within) \b )
         | (?<= ,\ ) were \b""",
     re.I | re.VERBOSE,
@@ -32,12 +40,16 @@ def is_lead_in(sentence: str) -> bool:
 
 
 def states(sentence: str) -> bool:
-    """Whether it says that something is so, or gives an amount, as no courtesy does."""
-    return bool(_LINK.search(sentence) or _AMOUNT.match(sentence))
+    """Whether it says that something is so, or lists or counts something, as no courtesy does."""
+    return bool(_LINK.search(sentence) or _ITEM_OR_AMOUNT.match(sentence))
 
 
-def in_bold(text: str) -> Iterator[re.Match[str]]:
-    return _BOLD.finditer(text)
+def in_bold(text: str) -> list[str]:
+    return _BOLD.findall(text)
+
+
+def stressed_names(sentence: str) -> list[str]:
+    return in_bold(_NO_NAME.sub(" ", sentence))
 
 
 def false_cues(text: str) -> Iterator[tuple[int, int]]:
