@@ -43,6 +43,11 @@ def file_digest(path: Path) -> str:
     return found
 
 
+def source_code_digest() -> str:
+    """This package's code, which in a checkout changes more often than its version."""
+    return digest(*map(_read_hash, sorted(Path(__file__).parent.rglob("*.py"))))
+
+
 def folder_digest(path: Path, subfolder: str = "") -> str:
     """The weights, configs, tokenizer and code in a model's or an adapter's folder."""
     folders = {path, path / subfolder, path / subfolder / "additional_chat_templates"}

@@ -23,7 +23,7 @@ LAYERS = [
     ["decoding"],
     ["reports"],
     ["heads"],
-    ["nq", "lambada", "conflicts", "own_text", "sources"],
+    ["nq", "lambada", "conflicts", "own_text", "sources", "journal"],
     ["reading", "labels", "hashing", "redaction", "distributed", "devices", "files"],
     ["errors", "logs", "ordering", "scores"],
 ]

@@ -1,7 +1,7 @@
 """Making a mask for a model that lm-eval has loaded, and storing it."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
@@ -10,7 +10,7 @@ from typing import Self
 
 from filelock import FileLock
 
-from ph3_eval import files
+from ph3_eval import files, journal
 from ph3_eval.distributed import gather, is_main
 from ph3_eval.errors import PH3Error
 from ph3_eval.harness.backend import PH3LM
@@ -52,7 +52,7 @@ def make(
 ) -> Mask:
     studies, start = tasks.studies(lm, spec), partial(_built_on, lm, request, spec, stores)
     search = Search(studies, tasks.name, request.target, request.options, request.seed, start)
-    with lm.remembering():
+    with lm.remembering(), _resuming(lm, request, tasks, spec):
         mask = make_mask(request.method, search, request.dev_prompts)
     arguments = {
         key: value
@@ -68,6 +68,17 @@ def make(
         "versions": {name: version(name) for name in ("ph3-eval", "torch", "transformers")},
     }
     return mask.model_copy(update={"recipe": (mask.recipe or {}) | setting})
+
+
+def _resuming(
+    lm: PH3LM, request: MaskRequest, tasks: SearchTasks, spec: ModelSpec
+) -> AbstractContextManager[None]:
+    """A user's own method starts afresh, since its code may have changed or may edit the model."""
+    if not request.method.is_built_in:
+        return nullcontext()
+    asked = request.name, request.options.model_dump(), request.seed, request.dev_prompts
+    data = [task.settings() for task in tasks.tasks]
+    return journal.resuming(lm.fingerprint(), spec.chat, spec.system, asked, data)
 
 
 def _built_on(lm: PH3LM, request: MaskRequest, spec: ModelSpec, keeps: bool) -> Mask | None:

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from tqdm.auto import tqdm
 
+from ph3_eval import journal
 from ph3_eval.decoding.budget import Budget, retry_smaller
 from ph3_eval.decoding.kernels import fast_inference
 from ph3_eval.decoding.prepacking import expect
@@ -42,7 +43,7 @@ def sum_effects(model: Model, pairs: Sequence[EncodedPair], progress: bool = Tru
     def work(budget: Budget) -> None:
         size = max(1, budget.pass_tokens // layout.heads)
         while batch := waiting[:size]:
-            total.add_(effects(batch, budget.pass_tokens))
+            total.add_(journal.step(batch, partial(effects, batch, budget.pass_tokens)))
             del waiting[:size]
             bar.update(len(batch))
 

@@ -7,6 +7,7 @@ from functools import partial
 import torch
 from torch import Tensor
 
+from ph3_eval import journal
 from ph3_eval.decoding.budget import Budget, retry_smaller
 from ph3_eval.decoding.kernels import fast_inference
 from ph3_eval.decoding.likelihood import Continued, tail_logits
@@ -25,7 +26,7 @@ def mean_gradient(
 ) -> tuple[list[float], Tensor]:
     """Each text's loss under `applied(values)`, and the flat gradient of their mean."""
 
-    def work(own: Sequence[tuple[Continued, Loss]], budget: Budget) -> tuple[list[float], Tensor]:
+    def work(own: Sequence[tuple[Continued, Loss]], budget: Budget) -> Tensor:
         leaf, losses = values.clone().requires_grad_(), [0.0] * len(own)
         leaf.grad = torch.zeros_like(leaf)
         with fast_inference(model, gradients=True), applied(leaf):
@@ -35,9 +36,13 @@ def mean_gradient(
                     losses[index] = loss
                 if found.any():
                     found.sum().backward()
-        return losses, leaf.grad
+        return torch.cat([leaf.grad.flatten(), torch.tensor(losses)])
 
-    budget = Budget.for_device(model.device)
-    parts = share(lambda own: retry_smaller(partial(work, own), budget), items)
-    total = check_finite(torch.stack([gradient for _, gradient in parts]).sum(0))
-    return [loss for losses, _ in parts for loss in losses], total.flatten() / len(items)
+    budget, texts = Budget.for_device(model.device), [text for text, _ in items]
+
+    def resumed(own: Sequence[tuple[Continued, Loss]]) -> tuple[Tensor, Tensor]:
+        both = journal.step(texts, lambda: retry_smaller(partial(work, own), budget))
+        return both[: values.numel()], both[values.numel() :]
+
+    gradients, losses = zip(*share(resumed, items), strict=True)
+    return torch.cat(losses).tolist(), check_finite(torch.stack(gradients).sum(0)) / len(items)

@@ -10,6 +10,7 @@ from numpy import float32
 from numpy.typing import NDArray
 from tqdm.auto import tqdm
 
+from ph3_eval import journal
 from ph3_eval.conflicts.prompts import Prompt
 from ph3_eval.decoding.kernels import fast_inference
 from ph3_eval.decoding.likelihood import Continued, tail_logits
@@ -64,11 +65,17 @@ class Answering:
     ) -> list[str]:
         lm, memory = self.lm, {} if self.memory is None else self.memory
         setting = steering.key, repr(self.gen_kwargs)
+        is_lasting = self.memory is not None and isinstance(steering.key, str)
+        for prompt in asked if is_lasting else ():
+            if (earlier := journal.recall_text(setting, prompt.text)) is not None:
+                memory.setdefault((setting, prompt.text), earlier)
         new = list({p.text: p for p in asked if (setting, p.text) not in memory}.values())
         bar = self._bar("Generating", len(new))
 
         def keep(index: int, text: str) -> None:
             memory[setting, new[index].text] = text
+            if is_lasting:
+                journal.record_text(text, setting, new[index].text)
             if self.memory is not None and steering is lm.steering:
                 lm.cache_hook.add_partial(
                     "generate_until", (new[index].text, self.gen_kwargs), text

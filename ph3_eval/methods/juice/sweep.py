@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 from tqdm.auto import tqdm
 
+from ph3_eval import journal
 from ph3_eval.decoding.budget import Budget, retry_smaller
 from ph3_eval.decoding.check import packable
 from ph3_eval.decoding.kernels import fast_inference
@@ -68,9 +69,9 @@ def _changes(
 
     with replayer.watching() as residuals:
         plain = probabilities(1)
-    total = torch.zeros(layout.shape, dtype=torch.float64)
-    for layer in tqdm(range(len(residuals)), "Scaling heads", leave=False, disable=not is_main()):
-        own = [(head, factor) for at, head, factor in trials if at == layer]
+
+    def changes(layer: int, own: Sequence[tuple[int, float]]) -> Tensor:
+        total = torch.zeros(layout.heads, dtype=torch.float64)
         for batch in (own[start : start + rows] for start in range(0, len(own), rows)):
             heads, factors = map(torch.tensor, zip(*batch, strict=True))
             scales = 1 + torch.eye(layout.heads)[heads] * factors[:, None]
@@ -79,5 +80,12 @@ def _changes(
                 replayer.starting_at(layer, residuals[layer].repeat(len(batch), 1, 1)),
                 edit_heads(layout, {layer: scaling(scales[:, None])}),
             ):
-                total[layer].index_add_(0, heads, probabilities(len(batch)) - plain)
-    return total
+                total.index_add_(0, heads, probabilities(len(batch)) - plain)
+        return total
+
+    found = torch.zeros(layout.shape, dtype=torch.float64)
+    for layer in tqdm(range(len(residuals)), "Scaling heads", leave=False, disable=not is_main()):
+        own = [(head, factor) for at, head, factor in trials if at == layer]
+        asked = packed, tokens, layer, own
+        found[layer] = journal.step(asked, partial(changes, layer, own))
+    return found

@@ -1,0 +1,105 @@
+"""A record on disk of a mask search's slow steps, so that an interrupted search can resume.
+
+The search simply runs again, and each step that it finds here returns at once. So no method has to
+save or restore any state of its own.
+"""
+
+import sqlite3
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_cache_path
+from safetensors.torch import load, save
+from torch import Tensor
+
+from ph3_eval.distributed import is_main, place
+from ph3_eval.hashing import digest, source_code_digest
+
+# An exclusive lock keeps a second command out, and lets the log work on network file systems.
+_SETUP = """
+PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+CREATE TABLE IF NOT EXISTS steps (key TEXT PRIMARY KEY, value);
+"""
+
+
+class _Journal:
+    """A disk that is full or read-only costs the power to resume, and nothing else."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+        self.history = ""  # a hash of the inputs of every step so far
+
+    def get(self, key: str) -> Any:
+        with suppress(sqlite3.Error):
+            rows = self._connection.execute("SELECT value FROM steps WHERE key = ?", [key])
+            return next((value for (value,) in rows), None)
+        return None
+
+    def put(self, key: str, value: str | bytes) -> None:
+        with suppress(sqlite3.Error), self._connection:
+            self._connection.execute("REPLACE INTO steps VALUES (?, ?)", [key, value])
+
+
+_CURRENT: ContextVar[_Journal | None] = ContextVar("journal", default=None)
+
+
+def _opened(path: Path) -> sqlite3.Connection | None:
+    with suppress(OSError, sqlite3.Error):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        connection = sqlite3.connect(path, timeout=0)
+        connection.executescript(_SETUP)
+        return connection
+    return None
+
+
+@contextmanager
+def resuming(*identity: object) -> Iterator[None]:
+    """Record a search until it ends well. `identity` is all that its result depends on.
+
+    A search inside another one shares that one's record.
+    """
+    name = digest(identity, source_code_digest(), place())[:32]
+    path = user_cache_path("ph3-eval") / "unfinished" / f"{name}.sqlite"
+    if _CURRENT.get() or not (connection := _opened(path)):
+        yield
+        return
+    journal = _Journal(connection)
+    if journal.get("started") and is_main():
+        print(f"Resuming an interrupted search. To start afresh, delete {path}.", file=sys.stderr)
+    journal.put("started", "yes")
+    with closing(connection):
+        token = _CURRENT.set(journal)
+        try:
+            yield
+        finally:
+            _CURRENT.reset(token)
+    path.unlink(missing_ok=True)
+
+
+def recall_text(*inputs: object) -> str | None:
+    journal = _CURRENT.get()
+    return journal.get(digest(inputs)) if journal else None
+
+
+def record_text(text: str, *inputs: object) -> None:
+    """For a text that depends on `inputs` alone, whenever it is asked for."""
+    if journal := _CURRENT.get():
+        journal.put(digest(inputs), text)
+
+
+def step(inputs: object, work: Callable[[], Tensor]) -> Tensor:
+    """The CPU tensor that `work` gives, or gave before with these inputs after the same steps."""
+    if not (journal := _CURRENT.get()):
+        return work()
+    key = digest(journal.history, inputs)
+    if (kept := journal.get(key)) is None:
+        found = work()
+        journal.put(key, save({"result": found.contiguous()}))
+    else:
+        found = load(kept)["result"].clone()
+    journal.history = key
+    return found

@@ -1,0 +1,103 @@
+"""An interrupted mask search goes on where it stopped, and gives the mask of an unbroken one."""
+
+import pytest
+import torch
+from transformers.models.llama.modeling_llama import LlamaModel
+
+from ph3_eval import journal, make_mask
+from tests import tiny
+from tests.toy_models import stored
+
+pytestmark = pytest.mark.usefixtures("small_training_text")
+OPTIONS = {
+    "ph3": {"pairs": 12},
+    "juice": {},
+    "vector": {"pairs": 12},
+    "gates": {"steps": 12, "max_kl": 1},
+    "lora": {"steps": 12, "max_kl": 1},
+}
+
+
+@pytest.fixture
+def search(steerable_model, toy_task, monkeypatch):
+    """Gives the mask and the forward passes that it took, or is interrupted at pass `stop`."""
+    call, passes, limit = LlamaModel.__call__, [], [None]
+
+    def counted(self, *args, **kwargs):
+        if len(passes) == limit[0]:
+            raise KeyboardInterrupt
+        passes.append(None)
+        return call(self, *args, **kwargs)
+
+    monkeypatch.setattr(LlamaModel, "__call__", counted)
+
+    def run(method="lora", stop=None, model=steerable_model, **changes):
+        passes.clear()
+        limit[0] = stop
+        settings = {"target": "memory", "task": toy_task, "dev_prompts": 12, "store": False}
+        try:
+            mask = make_mask(str(model), method=method, **settings | OPTIONS[method] | changes)
+        except KeyboardInterrupt:
+            return None
+        return mask.model_dump(), len(passes)
+
+    return run
+
+
+def unfinished(tmp_path):
+    return list(tmp_path.rglob("unfinished/*"))
+
+
+@pytest.mark.parametrize("method", OPTIONS)
+def test_a_search_that_is_interrupted_twice_gives_the_same_mask(search, method, tmp_path, capsys):
+    whole, passes = search(method)
+    assert not unfinished(tmp_path) and "Resuming" not in capsys.readouterr().err
+    assert not search(method, stop=passes * 9 // 10) and not search(method, stop=2)
+    mask, left = search(method)
+    assert mask == whole and left < passes * 9 // 10
+    assert "Resuming" in capsys.readouterr().err and not unfinished(tmp_path)
+
+
+@pytest.mark.parametrize("change", [{"seed": 1}, {"target": "context"}, {"max_kl": 0.5}])
+def test_another_request_takes_nothing_from_it(search, change):
+    alone = search(**change)
+    assert not search(stop=alone[1] // 2)
+    assert search(**change) == alone
+
+
+def test_other_weights_at_the_same_path_take_nothing_from_it(search, tmp_path):
+    alone, folder = search(), tmp_path / "model"
+    assert not search(stop=alone[1] // 2, model=tiny.save(stored("toy"), folder))
+    mask, passes = search(model=tiny.save(stored("steerable"), folder))
+    assert (mask["files"], passes) == (alone[0]["files"], alone[1])
+
+
+def steps(inputs, done, identity="search", fails=False):
+    with journal.resuming(identity):
+        found = [journal.step(n, lambda n=n: done.append(n) or torch.tensor([n])) for n in inputs]
+        if fails:
+            raise KeyboardInterrupt
+    return torch.cat(found).tolist()
+
+
+def test_a_step_is_reused_only_after_the_same_steps():
+    with pytest.raises(KeyboardInterrupt):
+        steps([1, 2, 3], [], fails=True)
+    assert steps([1, 5, 3], done := []) == [1, 5, 3] and done == [5, 3]
+
+
+@pytest.mark.parametrize("fault", ["no folder", "damaged", "in use"])
+def test_a_record_that_cannot_be_used_does_not_stop_the_search(tmp_path, fault):
+    with pytest.raises(KeyboardInterrupt):
+        steps([1], [], fails=True)
+    (path,) = unfinished(tmp_path)
+    other = journal._opened(path) if fault == "in use" else None
+    if fault == "damaged":
+        path.write_bytes(b"not a database" * 100)
+    if fault == "no folder":
+        path.unlink()
+        path.parent.rmdir()
+        path.parent.touch()
+    assert steps([1, 2], done := []) == done == [1, 2]
+    if other:
+        other.close()
