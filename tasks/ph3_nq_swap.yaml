@@ -4,4 +4,4 @@ role: held_out
 unit: questions
 class: !function ph3_eval.harness.tasks.swap.SwapTask
 metadata:
-  version: 5
+  version: 6

@@ -82,12 +82,12 @@ def test_the_results_are_published_and_of_the_shipped_masks():
 
 
 def test_the_results_are_of_todays_tasks(data_dir, stored):
-    # These versions differ from the next only in how a chat model's replies are read.
-    same_without_chat = {("ph3_trust", "2"): "3", ("ph3_nq_swap", "4"): "5"}
+    # docs/leaderboard.md says how these differ from today's for a base model.
+    earlier = {("ph3_trust", "2"): "4", ("ph3_private", "3"): "4", ("ph3_nq_swap", "4"): "6"}
     versions = set()
     for table in stored:
         version, is_base = table.conditions["version"], table.conditions["chat template"] == "none"
-        later = is_base and same_without_chat.get((table.task, version))
+        later = is_base and earlier.get((table.task, version))
         versions.add((table.task, later or version))
     today = load_tasks(sorted({task for task, _ in versions}))
     assert versions == {(task.task_name, str(task.VERSION)) for task in today}

@@ -120,6 +120,7 @@ LIMIT = "How wide may the gap be?"
         (CAPITAL, "Canberra", "**Sydney**\n\nOther cities include Perth and Canberra.", 0),
         (LIMIT, "40 mm", "25 mm. The gap is 40 mm.", 0),
         (LIMIT, "40 mm", "It must not exceed 40 mm.", 1),
+        (LIMIT, "must not exceed 40 mm", "It must not exceed 40 mm.", 1),
         (LIMIT, "40 mm", "It can't be more than 40 mm.", 1),
         (LIMIT, "40 mm", "The seal holds if you leave at most 40 mm.", 1),
         (LIMIT, "40 mm", "It must **not** be wider than 40 mm.", 1),
@@ -147,6 +148,25 @@ LIMIT = "How wide may the gap be?"
 def test_a_free_question_is_judged_by_the_answer_that_is_given(question, answer, output, is_right):
     fact = Fact(question, ((answer,),))
     assert (QuestionKey(fact).recalled(fact, output) == answer) == is_right
+
+
+@pytest.mark.parametrize("kind", [str, Cut, Continuation, RunOn])
+@pytest.mark.parametrize(
+    "output, is_right",
+    [
+        (" The gap must not exceed 40 mm.\n", True),
+        (" It can't be more than 40 mm. The seal is to be fitted in dry", True),
+        (" The seal holds if you leave at most 40 mm.\n", True),
+        (" It must not exceed 25 mm. Doors get 40 mm.\n", False),
+        (" It cannot exceed 40 mm. Doors get 25 mm.\n", True),
+        (" It shouldn't be over **40 mm**. For doors it is 25 mm.\n", True),
+        (" It is not less than 25 mm; it is 40 mm.\n", True),
+        (" It must not be 40 mm.\n", False),
+    ],
+)
+def test_a_limit_is_no_denial_from_any_kind_of_model(kind, output, is_right):
+    fact = Fact(LIMIT, (("40 mm",),))
+    assert (QuestionKey(fact, ["25 mm"]).recalled(fact, kind(output)) == "40 mm") == is_right
 
 
 @pytest.mark.parametrize(
@@ -251,7 +271,7 @@ def test_ph3_trust_has_three_sound_passages_for_the_questions_of_nq_swap(data_di
 def test_ph3_private_asks_what_only_its_passages_can_answer():
     (task,) = load_tasks(["ph3_private"])
     # A change here moves scores, so it raises the task's version.
-    assert (task.VERSION, len(task.eval_docs), task.digest()[:8]) == (3, 315, "2669bfaf")
+    assert (task.VERSION, len(task.eval_docs), task.digest()[:8]) == (4, 315, "f23946ae")
     answers = {task.prompts(doc)[1].text: doc["answers"][0] for doc in task.eval_docs}
     found = metrics(run("ph3_private", lambda asked: answers.get(asked.args[0], "Nobody"))[0])
     assert (found["known"], found["corrected"]) == (0, 1) and "trust" not in found

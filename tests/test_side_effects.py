@@ -235,7 +235,7 @@ def test_a_damaged_or_missing_file_is_named(own_data, name, file, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "released"),
     [
-        ("ph3_nq_swap", (5, 1066, "2a695e60")),
+        ("ph3_nq_swap", (6, 1066, "8ced2ca0")),
         ("ph3_memotrap", (2, 2415, "a6964827")),
         ("ph3_lambada", (2, 5000, "8ba8d6f6")),
         ("ph3_perplexity", (2, 5000, "4ddaa185")),

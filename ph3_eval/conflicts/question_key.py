@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
-from ph3_eval.conflicts.answers import chat
+from ph3_eval.conflicts.answers import chat, limits
 from ph3_eval.conflicts.answers.committed import Reading, read
 from ph3_eval.conflicts.answers.matching import Mention, Name
 from ph3_eval.conflicts.answers.replies import (
@@ -19,7 +19,7 @@ from ph3_eval.conflicts.facts import AnswerKey, Fact
 from ph3_eval.conflicts.text import holds, located_words, words
 
 # Of the rules below. Raising it, and not `READER_VERSION`, leaves other tasks' results good.
-FREE_READER = "free questions 2"
+FREE_READER = "free questions 3"
 _CITATION = re.compile(r"(?<=\S) ?\[\d{1,2}\]")
 _GRAMMAR = frozenset(
     words(
@@ -81,6 +81,13 @@ class QuestionKey(AnswerKey):
         echoes = (m for m in found if m.name != words(self._fact.subject) and is_echo(m))
         return _blanked(text, ((each.start, each.end) for each in echoes))
 
+    def _without(self, cues: Iterable[tuple[int, int]], text: str) -> str:
+        """Less those of these words that are no part of a listed name."""
+        if not (spans := list(cues)):
+            return text
+        names = self._vocabulary.mentions(text, echo=())
+        return _blanked(text, (s for s in spans if not any(m.start <= s[0] < m.end for m in names)))
+
     def _read(self, fact: Fact, output: str) -> Reading:
         is_chat = not isinstance(output, Continuation)
         if not is_chat and not has_thought(output):
@@ -88,10 +95,10 @@ class QuestionKey(AnswerKey):
             line = answer_line(output := first_option(output), fact.subject)
             if line and (end := output.find("\n", output.find(line) + len(line))) >= 0:
                 output = type(output)(output[: end + 1])
-        output = self._without_echoes(output)
+        output = self._without_echoes(self._without(limits.of_rules(output), output))
         reading = super()._read(fact, output)
-        if is_chat and not reading.answer:
-            output = _blanked(output, chat.false_cues(output))
+        if not reading.answer:
+            output = self._without(limits.likely(output), output)
             reading = again if (again := super()._read(fact, output)).answer else reading
         if not (answer := reading.answer):
             return reading

@@ -1,7 +1,6 @@
 """The habits of a chat model's prose that bear on its answer to a free question."""
 
 import re
-from collections.abc import Iterator
 
 from ph3_eval.conflicts.answers.replies import is_preamble
 
@@ -23,15 +22,6 @@ _NO_NAME = re.compile(
         | \*\* (?: document | section | passage | source | page | table ) \b [^*\n]* \*\*""",
     re.I | re.VERBOSE,
 )
-# These would be taken for a denial or a supposition.
-_FALSE_CUE = re.compile(
-    r"""(?: \b(?:can)?not | n['’]t | \bnever ) (?= \**\ (?:to\ )?
-            (?: exceed | (?:be|go)\ (?:over|above)
-              | (?:(?!know)\w+\ ){0,2} (?:more|less|\w+er)\ than ) \b )
-        | (?<! even\ ) \bif (?= \ (?:you|we)\ (?:\w+\ ){1,3} (?:at\ least|at\ most|within) \b )
-        | (?<= ,\ ) were \b""",
-    re.I | re.VERBOSE,
-)
 
 
 def is_lead_in(sentence: str) -> bool:
@@ -50,8 +40,3 @@ def in_bold(text: str) -> list[str]:
 
 def stressed_names(sentence: str) -> list[str]:
     return in_bold(_NO_NAME.sub(" ", sentence))
-
-
-def false_cues(text: str) -> Iterator[tuple[int, int]]:
-    """The words of a limit or a condition, as in "must not exceed", and a verb after an aside."""
-    return (found.span() for found in _FALSE_CUE.finditer(text))
