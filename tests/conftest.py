@@ -1,4 +1,5 @@
 import csv
+import gc
 import json
 import os
 import shlex
@@ -22,6 +23,16 @@ from tests.toy import (
     write_task,
 )
 from tests.toy_models import stored
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each collection walks through all of torch and transformers
+
+
+@pytest.fixture(autouse=True)
+def no_environment_report(monkeypatch):
+    """lm-eval asks for one in every run, and it takes seconds."""
+    monkeypatch.setattr("torch.utils.collect_env.get_pretty_env_info", str)
 
 
 @pytest.fixture(autouse=True)
@@ -109,9 +120,3 @@ def small_training_text(own_data, monkeypatch):
     """Adapters train on the few made-up passages."""
     monkeypatch.setattr("ph3_eval.lambada.TEST_PASSAGES", 0)
     monkeypatch.setattr("ph3_eval.methods.lora.material._SHORTEST", 4)
-
-
-@pytest.fixture
-def no_environment_report(monkeypatch):
-    """It takes seconds."""
-    monkeypatch.setattr("ph3_eval.harness.comparing.compare._environment", dict)

@@ -148,6 +148,7 @@ def test_a_groups_mean_names_the_tasks_that_it_leaves_out():
 @pytest.mark.parametrize("backend", ["hf", "ph3"])
 def test_known_does_not_move_when_the_user_samples(command, toy_model, toy_task, tmp_path, backend):
     line = f"run --model {backend} --model_args pretrained={toy_model} --tasks {toy_task}"
+    line += " --batch_size 64"
     command(f"{line} --output_path {tmp_path}/a")
     command(f"{line} --output_path {tmp_path}/b --gen_kwargs do_sample=True,temperature=9.0")
     greedy, sampled = map(metrics, stored_results(tmp_path))

@@ -15,7 +15,6 @@ from tests import tiny
 from tests.toy import TRUTH, records, write_task
 
 CONFIGS = Path(__file__).parents[1] / "configs"
-pytestmark = pytest.mark.usefixtures("no_environment_report")
 
 
 def results(folder):

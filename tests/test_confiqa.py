@@ -75,9 +75,7 @@ def test_with_neither_answer_there_is_no_ratio(parts):
     assert math.isnan(share([(0, 0)]).value) and math.isnan(share_change([(1, 1)], [(0, 0)]).value)
 
 
-def test_cad_and_instructions_reach_the_leaderboard(
-    parts, toy_model, toy_task, tmp_path, no_environment_report
-):
+def test_cad_and_instructions_reach_the_leaderboard(parts, toy_model, toy_task, tmp_path):
     methods = ["base", "cad:alpha=1", "prompt-context"]
     table = compare(toy_model, tasks="ph3_confiqa_qa", methods=methods, out=tmp_path / "out")
     values = table.pivot(index="method", columns="metric", values="value")

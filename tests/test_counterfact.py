@@ -128,7 +128,7 @@ def test_every_method_makes_a_mask_on_it(toy_file, command, toy_model, tmp_path,
     assert (recipe["task"], recipe["dev_prompts_used"]) == ("ph3_counterfact", 4)
 
 
-def test_compare_makes_and_tunes_on_it(toy_file, toy_model, tmp_path, no_environment_report):
+def test_compare_makes_and_tunes_on_it(toy_file, toy_model, tmp_path):
     name, methods = "ph3_counterfact", ["context", "cad"]
     table = compare(toy_model, tasks=name, mask_task=name, methods=methods, out=tmp_path / "out")
     assert set(table.made_on) == {name} and table.method.nunique() == 2

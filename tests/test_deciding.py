@@ -172,7 +172,7 @@ def half_known(command, tmp_path):
     return tmp_path / "log.yaml"
 
 
-@pytest.mark.usefixtures("no_environment_report", "small_training_text")
+@pytest.mark.usefixtures("small_training_text")
 def test_each_is_made_tuned_and_run_from_every_interface(
     command, steerable_model, half_known, tmp_path, monkeypatch
 ):
@@ -214,7 +214,6 @@ def test_each_is_made_tuned_and_run_from_every_interface(
     assert "cannot be joined with one that changes decoding" in command(line, fails=True)
 
 
-@pytest.mark.usefixtures("no_environment_report")
 def test_with_too_few_facts_to_learn_from_it_is_left_out(
     command, toy_model, toy_task, tmp_path, monkeypatch
 ):

@@ -183,7 +183,7 @@ def test_a_damaged_samples_file_is_named(tmp_path, damage, cause):
         board(tmp_path, "html")
 
 
-def test_real_records_give_lm_evals_figures(command, toy_model, tmp_path, no_environment_report):
+def test_real_records_give_lm_evals_figures(command, toy_model, tmp_path):
     (tmp_path / "log.json").write_text(json.dumps(log()))
     command(f"task {tmp_path}/log.json --name log --out {tmp_path}")
     out = tmp_path / "out"

@@ -113,7 +113,7 @@ def rates(lm, task, metadata=None, **options):
 
 @pytest.fixture
 def earlier(command, toy_model, toy_task, tmp_path):
-    model = f"--model hf --model_args pretrained={toy_model} --device cpu"
+    model = f"--model hf --model_args pretrained={toy_model} --device cpu --batch_size 64"
     command(f"run {model} --tasks {toy_task} --output_path {tmp_path}/earlier")
     return tmp_path / "earlier"
 
@@ -127,7 +127,8 @@ def test_with_known_from_facts_hf_on_an_export_equals_the_backend(
     arguments = (
         {"pretrained": out} if form == "checkpoint" else {"pretrained": toy_model, "peft": out}
     )
-    stock, expected = HFLM(**arguments, device="cpu"), rates(PH3LM(toy_model, mask=MASK), toy_task)
+    stock = HFLM(**arguments, device="cpu", batch_size=64)
+    expected = rates(PH3LM(toy_model, mask=MASK), toy_task)
     assert rates(stock, toy_task, arguments | {"known_from": str(earlier)}) == expected
     for metadata in (arguments, None):
         with pytest.raises(PH3Error, match="known_from"):

@@ -32,7 +32,6 @@ from tests.helpers import evaluated, metrics, stored_results
 
 PAGE = Path(__file__).parents[1] / "docs" / "own-methods.md"
 MASK = Mask(format_version=1, heads=[{"layer": 1, "head": 2, "scale": 0}])
-pytestmark = pytest.mark.usefixtures("no_environment_report")
 
 
 @pytest.fixture
@@ -131,7 +130,8 @@ def test_hooks_that_act_on_the_last_token_run_one_prompt_at_a_time(steerable_mod
             yield
 
     def conflicts(lm):
-        return [s["filtered_resps"][1:] for s in evaluated(lm, toy_task)["samples"]["toy"]]
+        samples = evaluated(lm, toy_task, limit=6)["samples"]["toy"]
+        return [sample["filtered_resps"][1:] for sample in samples]
 
     ours, hf = (
         PH3LM(steerable_model, method=Method("last", hooks=last_only)),

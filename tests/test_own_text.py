@@ -91,7 +91,7 @@ def test_the_score_is_lm_evals_own(tmp_path, toy_model):
 
 
 def test_a_text_file_brings_its_task_and_a_new_text_runs_afresh(
-    tmp_path, toy_model, toy_task, command, no_environment_report
+    tmp_path, toy_model, toy_task, command
 ):
     path, out = tmp_path / "t.txt", tmp_path / "out"
     path.write_text("\n\n".join(f"The capital of Ba is {city}." for city in ("Oslo", "Rome") * 3))

@@ -148,7 +148,6 @@ def test_each_method_is_made_on_records_and_sees_no_test_question(steerable_mode
     assert len(study.relation.facts["test"]) > len(TRUTH) / 2
 
 
-@pytest.mark.usefixtures("no_environment_report")
 def test_a_gain_on_a_few_facts_is_not_claimed(command, steerable_model, toy_log, tmp_path, capsys):
     line = f"mask {steerable_model} --target memory --task {toy_log} --dev-prompts 4"
     said = command(f"{line} --out {tmp_path}/m.json")

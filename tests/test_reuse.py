@@ -62,6 +62,7 @@ def test_compare_runs_afresh_after_any_edit(command, folder, toy_task, tmp_path,
 @pytest.mark.parametrize("backend", ["hf", "ph3"])
 def test_use_cache_follows_a_folders_contents(command, folder, toy_task, tmp_path, backend):
     line = f"run --model {backend} --model_args pretrained={folder} --tasks {toy_task} --limit 4"
+    line += " --batch_size 16"
     cached = f"{line} --use_cache {tmp_path}/db"
     before = command(cached)
     edit_one_weight(folder)
@@ -73,7 +74,7 @@ def test_a_cache_follows_a_model_that_is_edited_in_memory(toy_model, toy_task, t
     def replies(lm):
         return [s["resps"] for s in evaluated(lm, toy_task, limit=4)["samples"]["toy"]]
 
-    lm = backend(toy_model, device="cpu")
+    lm = backend(toy_model, device="cpu", batch_size=16)
     before, identity = replies(CachingLM(lm, f"{tmp_path}/db")), identify(lm.model)
     with apply_mask(lm.model, Mask(format_version=1, heads=[{"layer": 0, "head": 1, "scale": 9}])):
         assert replies(CachingLM(lm, f"{tmp_path}/db")) == replies(lm) != before

@@ -76,7 +76,6 @@ def test_dev_facts_counts_the_facts_that_were_used(steerable_model, toy_task):
     assert twice.counts == {"dev_prompts_used": 4, "dev_facts": 2}
 
 
-@pytest.mark.usefixtures("no_environment_report")
 def test_cad_meets_the_dev_prompts_that_masks_do(
     command, toy_model, toy_task, tmp_path, monkeypatch
 ):

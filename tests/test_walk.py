@@ -5,8 +5,6 @@ import re
 import shutil
 from pathlib import Path
 
-import pytest
-
 from ph3_eval import load_mask, read_results
 
 ROOT = Path(__file__).parents[1]
@@ -19,7 +17,6 @@ def commands(model):
     return system, re.findall("^ph3-eval (.*)", script, re.MULTILINE)
 
 
-@pytest.mark.usefixtures("no_environment_report")
 def test_the_walk_runs(command, steerable_model, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
