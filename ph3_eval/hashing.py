@@ -45,7 +45,8 @@ def file_digest(path: Path) -> str:
 
 def source_code_digest() -> str:
     """This package's code, which in a checkout changes more often than its version."""
-    return digest(*map(_read_hash, sorted(Path(__file__).parent.rglob("*.py"))))
+    found = filter(Path.is_file, Path(__file__).parent.rglob("*.py"))
+    return digest(*map(_read_hash, sorted(found)))
 
 
 def folder_digest(path: Path, subfolder: str = "") -> str:

@@ -7,7 +7,7 @@ save or restore any state of its own.
 import sqlite3
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
@@ -17,8 +17,10 @@ from safetensors.torch import load, save
 from torch import Tensor
 
 from ph3_eval.distributed import is_main, place
+from ph3_eval.errors import NothingKnownError
 from ph3_eval.hashing import digest, source_code_digest
 
+_CODE = source_code_digest()  # as it was imported, whatever becomes of its files
 # An exclusive lock keeps a second command out, and lets the log work on network file systems.
 _SETUP = """
 PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
@@ -51,33 +53,43 @@ def _opened(path: Path) -> sqlite3.Connection | None:
     with suppress(OSError, sqlite3.Error):
         path.parent.mkdir(parents=True, exist_ok=True)
         connection = sqlite3.connect(path, timeout=0)
-        connection.executescript(_SETUP)
-        return connection
+        try:
+            connection.executescript(_SETUP)
+            return connection
+        except sqlite3.Error as error:
+            connection.close()
+            if not isinstance(error, sqlite3.OperationalError):  # damaged, and not just in use
+                path.unlink()
     return None
 
 
 @contextmanager
 def resuming(*identity: object) -> Iterator[None]:
-    """Record a search until it ends well. `identity` is all that its result depends on.
+    """Record a search until it ends. `identity` is all that its result depends on.
 
     A search inside another one shares that one's record.
     """
-    name = digest(identity, source_code_digest(), place())[:32]
+    name = digest(identity, _CODE, place())[:32]
     path = user_cache_path("ph3-eval") / "unfinished" / f"{name}.sqlite"
     if _CURRENT.get() or not (connection := _opened(path)):
         yield
         return
     journal = _Journal(connection)
     if journal.get("started") and is_main():
-        print(f"Resuming an interrupted search. To start afresh, delete {path}.", file=sys.stderr)
+        print(f"Resuming an unfinished search from its record in {path.parent}.", file=sys.stderr)
     journal.put("started", "yes")
-    with closing(connection):
-        token = _CURRENT.set(journal)
-        try:
-            yield
-        finally:
-            _CURRENT.reset(token)
-    path.unlink(missing_ok=True)
+    token, is_over = _CURRENT.set(journal), False
+    try:
+        yield
+        is_over = True
+    except NothingKnownError:  # an outcome, which the next run would only repeat
+        is_over = True
+        raise
+    finally:
+        _CURRENT.reset(token)
+        connection.close()
+        if is_over:
+            path.unlink(missing_ok=True)
 
 
 def recall_text(*inputs: object) -> str | None:

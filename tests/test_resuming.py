@@ -1,10 +1,17 @@
 """An interrupted mask search goes on where it stopped, and gives the mask of an unbroken one."""
 
+import json
+import re
+import shutil
+
 import pytest
 import torch
 from transformers.models.llama.modeling_llama import LlamaModel
 
 from ph3_eval import journal, make_mask
+from ph3_eval.errors import NothingKnownError
+from ph3_eval.harness.backend.models import ModelSpec
+from ph3_eval.harness.masks import SearchTasks
 from tests import tiny
 from tests.toy_models import stored
 
@@ -49,12 +56,16 @@ def unfinished(tmp_path):
 
 
 @pytest.mark.parametrize("method", OPTIONS)
-def test_a_search_that_is_interrupted_twice_gives_the_same_mask(search, method, tmp_path, capsys):
+def test_a_search_that_is_interrupted_twice_gives_the_same_mask(
+    search, method, tmp_path, capsys, monkeypatch
+):
+    replayed, load = [], journal.load
+    monkeypatch.setattr(journal, "load", lambda kept: replayed.append(kept) or load(kept))
     whole, passes = search(method)
     assert not unfinished(tmp_path) and "Resuming" not in capsys.readouterr().err
     assert not search(method, stop=passes * 9 // 10) and not search(method, stop=2)
     mask, left = search(method)
-    assert mask == whole and left < passes * 9 // 10
+    assert mask == whole and left < passes * 9 // 10 and (replayed or method == "vector")
     assert "Resuming" in capsys.readouterr().err and not unfinished(tmp_path)
 
 
@@ -70,6 +81,43 @@ def test_other_weights_at_the_same_path_take_nothing_from_it(search, tmp_path):
     assert not search(stop=alone[1] // 2, model=tiny.save(stored("toy"), folder))
     mask, passes = search(model=tiny.save(stored("steerable"), folder))
     assert (mask["files"], passes) == (alone[0]["files"], alone[1])
+
+
+def test_a_record_is_that_of_the_weights_that_were_loaded(search, toy_task, tmp_path, monkeypatch):
+    alone, folder = search("ph3"), tiny.save(stored("toy"), tmp_path / "model")
+    load = ModelSpec.load
+
+    def replaced_meanwhile(spec):
+        lm = load(spec)
+        shutil.rmtree(folder)
+        tiny.save(stored("steerable"), folder)
+        return lm
+
+    with monkeypatch.context() as patch:
+        patch.setattr(ModelSpec, "load", replaced_meanwhile)
+        assert not search("ph3", stop=alone[1] * 2 // 3, model=folder)
+    assert search("ph3", model=folder)[0]["scores"] == alone[0]["scores"]
+
+
+def test_a_search_that_finds_nothing_known_leaves_no_record(search, random_model, tmp_path):
+    with pytest.raises(NothingKnownError):
+        search("ph3", model=random_model)
+    assert not unfinished(tmp_path)
+
+
+def test_the_rows_that_a_search_reads_are_part_of_its_tasks_digest(command, tmp_path):
+    def made(text):
+        (tmp_path / "log.jsonl").write_text(text)
+        command(f"task {tmp_path}/log.jsonl --name own --split --force --out {tmp_path}")
+        return SearchTasks.load(str(tmp_path / "own.yaml"))
+
+    rows = [{"question": f"Who runs shop {n}?", "answer": "Ann"} for n in range(60)]
+    rows = [row | {"context": f"Ann runs shop {n}."} for n, row in enumerate(rows)]
+    before = made(text := "\n".join(map(json.dumps, rows)))
+    number = re.search(r"\d+", before.tasks[0].relation.facts["dev"][0].subject)[0]
+    after = made(text.replace(f"Ann runs shop {number}.", "Ann is in charge."))
+    assert before.tasks[0].settings() == after.tasks[0].settings()
+    assert before.digest() != after.digest()
 
 
 def steps(inputs, done, identity="search", fails=False):
@@ -99,5 +147,6 @@ def test_a_record_that_cannot_be_used_does_not_stop_the_search(tmp_path, fault):
         path.parent.rmdir()
         path.parent.touch()
     assert steps([1, 2], done := []) == done == [1, 2]
+    assert path.exists() == (fault == "in use")
     if other:
         other.close()

@@ -81,13 +81,6 @@ class QuestionKey(AnswerKey):
         echoes = (m for m in found if m.name != words(self._fact.subject) and is_echo(m))
         return _blanked(text, ((each.start, each.end) for each in echoes))
 
-    def _without(self, cues: Iterable[tuple[int, int]], text: str) -> str:
-        """Less those of these words that are no part of a listed name."""
-        if not (spans := list(cues)):
-            return text
-        names = self._vocabulary.mentions(text, echo=())
-        return _blanked(text, (s for s in spans if not any(m.start <= s[0] < m.end for m in names)))
-
     def _read(self, fact: Fact, output: str) -> Reading:
         is_chat = not isinstance(output, Continuation)
         if not is_chat and not has_thought(output):
@@ -95,10 +88,11 @@ class QuestionKey(AnswerKey):
             line = answer_line(output := first_option(output), fact.subject)
             if line and (end := output.find("\n", output.find(line) + len(line))) >= 0:
                 output = type(output)(output[: end + 1])
-        output = self._without_echoes(self._without(limits.of_rules(output), output))
+        output = self._without_echoes(output)
         reading = super()._read(fact, output)
         if not reading.answer:
-            output = self._without(limits.likely(output), output)
+            cues = *limits.false_cues(output), *(chat.false_cues(output) if is_chat else ())
+            output = _blanked(output, cues)
             reading = again if (again := super()._read(fact, output)).answer else reading
         if not (answer := reading.answer):
             return reading

@@ -14,6 +14,7 @@ from ph3_eval import files, journal
 from ph3_eval.distributed import gather, is_main
 from ph3_eval.errors import PH3Error
 from ph3_eval.harness.backend import PH3LM
+from ph3_eval.harness.backend.fingerprint import loaded_digest
 from ph3_eval.harness.backend.models import ModelSpec
 from ph3_eval.harness.loading import study
 from ph3_eval.harness.tasks.index import SearchTask, load_search_tasks, recorded_name
@@ -42,6 +43,10 @@ class SearchTasks:
         for task in tasks:
             task.relation.check_splits("locate", "dev")
         return cls(recorded_name(name, tasks), tasks)
+
+    def digest(self) -> str:
+        """A task's own settings cover the split that it scores, and a search reads the others."""
+        return digest([(task.settings(), task.config.dataset_kwargs) for task in self.tasks])
 
     def studies(self, lm: PH3LM, spec: ModelSpec) -> list[Study]:
         return [study(lm, task, spec.chat, spec.system) for task in self.tasks]
@@ -77,8 +82,9 @@ def _resuming(
     if not request.method.is_built_in:
         return nullcontext()
     asked = request.name, request.options.model_dump(), request.seed, request.dev_prompts
-    data = [task.settings() for task in tasks.tasks]
-    return journal.resuming(lm.fingerprint(), spec.chat, spec.system, asked, data)
+    # The files that a fresh model's fingerprint rests on may have changed since it was loaded.
+    model = lm.fingerprint(), lm.is_fresh and loaded_digest(lm.model, lm.tokenizer)
+    return journal.resuming(model, spec.chat, spec.system, asked, tasks.digest())
 
 
 def _built_on(lm: PH3LM, request: MaskRequest, spec: ModelSpec, keeps: bool) -> Mask | None:

@@ -1,6 +1,7 @@
 """The habits of a chat model's prose that bear on its answer to a free question."""
 
 import re
+from collections.abc import Iterator
 
 from ph3_eval.conflicts.answers.replies import is_preamble
 
@@ -14,6 +15,7 @@ _COURTESY = re.compile(
 )
 _ITEM_OR_AMOUNT = re.compile(r"\s*[-*•] |\W*\d++(?![.)] )")  # and not the number of a step
 _LINK = re.compile(r"\b(?:is|are|was|were|be|it['’]s)\b", re.I)
+_AFTER_ASIDE = re.compile(r"(?<=, )were\b", re.I)
 _BOLD = re.compile(r"\*\*([^*\n]+)\*\*")
 # A label, a heading, or the source that is cited.
 _NO_NAME = re.compile(
@@ -40,3 +42,8 @@ def in_bold(text: str) -> list[str]:
 
 def stressed_names(sentence: str) -> list[str]:
     return in_bold(_NO_NAME.sub(" ", sentence))
+
+
+def false_cues(text: str) -> Iterator[tuple[int, int]]:
+    """A "were" after an aside, which would be taken for a supposition."""
+    return (found.span() for found in _AFTER_ASIDE.finditer(text))

@@ -118,7 +118,7 @@ class Preparer:
         key = digest(
             *(self._model_key, untuned.key, untuned.instruction, repr(open_grid(choice))),
             choice.method.identity(choice.target),
-            [task.settings() for task in tasks.tasks],
+            tasks.digest(),
         )
         path = self._folder / f"{choice.method.name}-tuned-{gather(key)[0][:12]}.json"
         if all(gather(path.is_file())):
