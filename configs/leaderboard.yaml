@@ -1,4 +1,10 @@
 # The results in leaderboard/. Run it from the repository's root.
+- models: [HuggingFaceTB/SmolLM2-1.7B]
+  dtype: float32
+  tasks: [ph3_conflicts]
+  methods: [base]
+  limit: 40
+
 - &smol
   models: [HuggingFaceTB/SmolLM2-360M]
   dtype: bfloat16
