@@ -4,6 +4,8 @@ import base64
 import io
 import json
 import re
+from collections import defaultdict
+from itertools import product
 from math import inf
 
 import numpy as np
@@ -15,9 +17,21 @@ from ph3_eval import Mask, load_mask, plot_mask, plot_results
 from ph3_eval.files import SHIPPED_MASKS
 from ph3_eval.labels import Label
 from ph3_eval.reports import progress, svg
-from ph3_eval.reports.charts import MARKERS, Axis, Chart, Guide, Plot, Point, around, mask_chart
+from ph3_eval.reports.charts import (
+    MARKERS,
+    Axis,
+    Chart,
+    Guide,
+    Plot,
+    Point,
+    around,
+    mask_chart,
+    rates_plot,
+    style,
+)
 from ph3_eval.reports.intervals import Estimate
-from ph3_eval.reports.leaderboard import render
+from ph3_eval.reports.leaderboard import read_tables, render
+from ph3_eval.reports.leaderboard_charts import by_title
 from tests.result_files import board, records, write_run
 
 
@@ -132,3 +146,25 @@ def test_a_dev_curve_names_the_fewest_prompts_that_a_setting_had():
     mask = mask.model_copy(update={"recipe": mask.recipe | {"dev_stopped_at": [None, 224, 32]}})
     titles = [axes.get_title() for axes in plot_mask(mask).axes]
     assert any(title.endswith("\n2 far behind, on 32 or more") for title in titles)
+
+
+def test_a_method_has_one_colour_in_every_figure_and_no_two_points_look_alike(tmp_path):
+    scores = records(rm=[0, 1], corrected=[1, 0])
+    for model, names in {"m": "ABCDEFGHIJ", "n": "JC"}.items():
+        write_run(tmp_path, scores, model=model)
+        for name, target in product(names, ("memory", "context")):
+            label = Label(f"{name} (k={len(names)})", target, identity=name)
+            write_run(tmp_path, scores, [label], model=model)
+    colours, charts = defaultdict(set), by_title(read_tables(sorted(tmp_path.rglob("*.json"))))
+    for chart in charts.values():
+        assert len(set(map(style, chart.styles.values()))) == len(chart.styles)
+        for label, index in chart.styles.items():
+            colours[label.split()[0]].add(style(index)[0])
+    assert len(charts) == 5 and len(colours) == 11
+    assert all(len(own) == 1 for own in colours.values())
+
+
+def test_a_sweep_with_more_points_than_markers_still_tells_them_apart():
+    points = [Point(f"M (k={k})", Estimate(0, 0, 0), Estimate(0, 0, 0)) for k in range(30)]
+    chart = Chart("", [rates_plot("", "RC", "RM", points)], 1, methods=["Base", "M"])
+    assert len(set(map(style, chart.styles.values()))) == 30

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, count
 from math import ceil
 from typing import NamedTuple
 
@@ -13,11 +14,13 @@ from ph3_eval.reports.intervals import Estimate
 from ph3_eval.reports.mask_summary import dev_rates, doubt
 from ph3_eval.reports.metrics import METRICS
 from ph3_eval.reports.runs import BASE
+from ph3_eval.reports.tables import Table, place
 
 # Okabe and Ito's colours, and a red-blue scale: both are safe for colour-blind readers.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 COLOUR_MAP = "RdBu_r"
 MARKERS = "osD^vPX<>"  # not as many as the colours, so that each pair is distinct
+_STYLES = len(COLOURS) * len(MARKERS)
 _MOST_TICKS = 10
 
 
@@ -82,6 +85,8 @@ class Chart:
     columns: int
     source: str = ""
     """The tables that it belongs to, unless each panel names its own."""
+    methods: Sequence[str] = ()
+    """Those of the whole leaderboard, so that each has one colour in all of its figures."""
 
     @property
     def styles(self) -> dict[str, int]:
@@ -92,7 +97,25 @@ class Chart:
             for plot in plots
             for label in [p.label for p in plot.points] + [c.label for c in plot.curves]
         ]
-        return {label: index for index, label in enumerate(dict.fromkeys(labels))}
+        own = {method: index for index, method in enumerate(self.methods)}
+        styles: dict[str, int] = {}
+        for label in dict.fromkeys(labels):
+            first = own.get(family(label), _STYLES)
+            # A method's further points take its colour, for as long as it has markers left.
+            choices = chain(range(first, _STYLES, len(COLOURS)), count())
+            taken = {*styles.values(), *({*own.values()} - {first})}
+            styles[label] = next(index for index in choices if index not in taken)
+        return styles
+
+
+def family(label: str) -> str:
+    """A method's name without its settings or its target."""
+    return " + ".join(part.partition(" (")[0] for part in label.partition(" → ")[0].split(" + "))
+
+
+def families(tables: Sequence[Table]) -> list[str]:
+    rows = sorted((row for table in tables for row in table.rows), key=lambda row: place(row.run))
+    return list(dict.fromkeys(family(row.run.method) for row in rows))
 
 
 def style(index: int) -> tuple[str, str]:

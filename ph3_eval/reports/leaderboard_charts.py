@@ -7,7 +7,7 @@ from typing import NamedTuple, get_args
 
 from ph3_eval.conflicts.facts import RATES, Source
 from ph3_eval.reports import mask_charts
-from ph3_eval.reports.charts import Axis, Chart, Guide, Plot, Point, around, rates_plot
+from ph3_eval.reports.charts import Axis, Chart, Guide, Plot, Point, around, families, rates_plot
 from ph3_eval.reports.intervals import Estimate
 from ph3_eval.reports.metrics import METRICS
 from ph3_eval.reports.overview import OVERVIEW, overview
@@ -24,11 +24,13 @@ class ModelCharts(NamedTuple):
     masks: list[Chart]
 
 
-def model_charts(tables: Sequence[Table]) -> ModelCharts:
+def model_charts(tables: Sequence[Table], methods: Sequence[str]) -> ModelCharts:
+    """`tables` are one model's, and `methods` the whole leaderboard's."""
+    with_costs = (each for each in summarise(tables) if each.control and each.side_effects)
     return ModelCharts(
-        [_side_effects(each) for each in summarise(tables) if each.control and each.side_effects],
-        _rm_against("corrected", tables),
-        _rm_against("rc", [table for table in tables if "ro" in table.metrics]),
+        [_side_effects(each, methods) for each in with_costs],
+        _rm_against("corrected", tables, methods),
+        _rm_against("rc", [table for table in tables if "ro" in table.metrics], methods),
         list(mask_charts.strengths(tables)),
         list(mask_charts.masks(tables)),
     )
@@ -36,9 +38,9 @@ def model_charts(tables: Sequence[Table]) -> ModelCharts:
 
 def by_title(tables: Sequence[Table]) -> dict[str, Chart]:
     found = {OVERVIEW: chart} if (chart := overview(tables)) else {}
-    seen = Counter[str]()
+    seen, methods = Counter[str](), families(tables)
     for name, own in by_model(tables):
-        charts = model_charts(own)
+        charts = model_charts(own, methods)
         rates = ("RM against RC", charts.rates), ("RM against Corrected", charts.trust)
         costs = (("Control against side effects", each) for each in charts.side_effects)
         masks = ((each.title, each) for each in (*charts.strengths, *charts.masks))
@@ -50,7 +52,7 @@ def by_title(tables: Sequence[Table]) -> dict[str, Chart]:
     return found
 
 
-def _rm_against(metric: str, tables: Sequence[Table]) -> Chart | None:
+def _rm_against(metric: str, tables: Sequence[Table], methods: Sequence[str]) -> Chart | None:
     """A panel for each table that has both rates."""
     plots = []
     for table in (t for t in tables if t.counts.get("rm") and t.counts.get(metric)):
@@ -59,10 +61,10 @@ def _rm_against(metric: str, tables: Sequence[Table]) -> Chart | None:
         size += f" and {table.counts[metric]} unknown" * (metric == "corrected")
         title = f"{numbers([table])}: {table.task},\n{size} facts"
         plots.append(rates_plot(title, METRICS[metric].heading, "RM", points))
-    return Chart("", plots, min(len(plots), 3)) if plots else None
+    return Chart("", plots, min(len(plots), 3), methods=methods) if plots else None
 
 
-def _side_effects(summary: Summary) -> Chart:
+def _side_effects(summary: Summary, methods: Sequence[str]) -> Chart:
     """A row of panels for each direction, and a column for each side effect."""
     plots = []
     for target in get_args(Source):
@@ -78,6 +80,7 @@ def _side_effects(summary: Summary) -> Chart:
         plots,
         len(summary.side_effects),
         f"From {numbers([*summary.control, *summary.side_effects])}",
+        methods,
     )
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from ph3_eval.reports import cells, svg
 from ph3_eval.reports.captions import legend
+from ph3_eval.reports.charts import families
 from ph3_eval.reports.example_data import pack
 from ph3_eval.reports.examples import MOST_RUNS, read_examples
 from ph3_eval.reports.html import fill
@@ -15,8 +16,8 @@ from ph3_eval.reports.summary import summarise
 from ph3_eval.reports.tables import Table, by_model, numbers
 
 
-def _model(name: str, tables: list[Table]) -> dict[str, Any]:
-    charts = model_charts(tables)
+def _model(name: str, tables: list[Table], methods: Sequence[str]) -> dict[str, Any]:
+    charts = model_charts(tables, methods)
     return {
         "name": name,
         "summaries": [(numbers(each.tables), cells.of_summary(each)) for each in summarise(tables)],
@@ -44,6 +45,7 @@ def _examples(tables: Sequence[Table]) -> dict[str, Any] | None:
 
 def page(tables: Sequence[Table], with_examples: bool = True) -> str:
     examples = _examples(tables) if with_examples else None
+    methods = families(tables)
     with progress(by_model(tables), "Drawing", "model") as models:
         return fill(
             "leaderboard.html",
@@ -52,7 +54,7 @@ def page(tables: Sequence[Table], with_examples: bool = True) -> str:
             markers=svg.MARKER_PATHS,
             colour_bar=svg.colour_bar(),
             overview=(chart := overview(tables)) and svg.lay_out(chart),
-            models=(_model(*each) for each in models),
+            models=(_model(name, own, methods) for name, own in models),
             examples=examples,
             with_examples=with_examples,
         )

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from ph3_eval.reports.charts import Chart, Point, rates_plot
+from ph3_eval.reports.charts import Chart, Point, families, family, rates_plot
 from ph3_eval.reports.runs import BASE
 from ph3_eval.reports.summary import Line, every_summary
 from ph3_eval.reports.tables import Table, by_model, numbers
@@ -23,23 +23,22 @@ def overview(tables: Sequence[Table]) -> Chart | None:
                 title = f"{model.rpartition('/')[2]},\n{basis}"
                 title += f",\nfrom {numbers(summary.control)}" * (len(summaries) > 1)
                 plots.append(rates_plot(title, "Towards context: RC", "Towards memory: RM", points))
-    return Chart("", plots, min(len(plots), 2)) if plots else None
+    return Chart("", plots, min(len(plots), 2), methods=families(tables)) if plots else None
 
 
 def _points(lines: Sequence[Line]) -> Iterator[Point]:
     """A method's two directions make one point. A lone one has Base's rate for the other."""
     base = next((line.rates for line in lines if line.method == BASE), None)
-    families: dict[str, list[Line]] = defaultdict(list)
+    by_name: dict[str, list[Line]] = defaultdict(list)
     for line in (line for line in lines if line.target in ("memory", "context")):
-        names = (part.partition(" (")[0] for part in line.method.split(" + "))
         unusual = f"made on {line.made_on}"
-        families[" + ".join(names) + f" ({unusual})" * (unusual in line.method)].append(line)
-    if base is None or not families:
+        by_name[family(line.method) + f" ({unusual})" * (unusual in line.method)].append(line)
+    if base is None or not by_name:
         return
     yield Point(BASE, base["rc"], base["rm"])
-    for family, own in families.items():
+    for shared, own in by_name.items():
         is_one = len({line.target for line in own}) == len(own)
-        groups = [(family, own)] if is_one else [(f"{e.method} → {e.target}", [e]) for e in own]
+        groups = [(shared, own)] if is_one else [(f"{e.method} → {e.target}", [e]) for e in own]
         for name, group in groups:
             rates = {line.target: line.rates for line in group}
             yield Point(name, rates.get("context", base)["rc"], rates.get("memory", base)["rm"])
