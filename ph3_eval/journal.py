@@ -63,15 +63,16 @@ def _opened(path: Path) -> sqlite3.Connection | None:
     return None
 
 
+def is_recording() -> bool:
+    return _CURRENT.get() is not None
+
+
 @contextmanager
 def resuming(*identity: object) -> Iterator[None]:
-    """Record a search until it ends. `identity` is all that its result depends on.
-
-    A search inside another one shares that one's record.
-    """
+    """Record a search until it ends. `identity` is all that its result depends on."""
     name = digest(identity, _CODE, place())[:32]
     path = user_cache_path("ph3-eval") / "unfinished" / f"{name}.sqlite"
-    if _CURRENT.get() or not (connection := _opened(path)):
+    if not (connection := _opened(path)):
         yield
         return
     journal = _Journal(connection)

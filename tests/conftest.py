@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import sys
+from itertools import product
 from pathlib import Path
 
 import pyarrow
@@ -14,8 +15,10 @@ from pyarrow import parquet
 from ph3_eval import cli, sources
 from tests import tiny
 from tests.toy import (
+    CITIES,
     ORACLE,
     PASSAGES,
+    RECORD_PROMPT,
     TRAPS,
     TRUTH,
     pinned,
@@ -90,6 +93,24 @@ def command(monkeypatch, capsys):
         return stop.value.code if isinstance(stop.value.code, str) else printed.err
 
     return run
+
+
+@pytest.fixture
+def half_known(command, tmp_path):
+    """The toy facts under false passages, and as many made-up ones under true passages."""
+    made_up = {f"{a}{b}n": CITIES[i % 8] for i, (a, b) in enumerate(product("XQW", "xqwvn"))}
+    rows = [
+        {"question": f"{opening} the capital of {subject}?", "answer": answer}
+        | {"passage": f"The capital of {subject} is {said}."}
+        | ({"counterfactual": said} if said != answer else {})
+        for opening in ("What is", "So what is", "And what is")
+        for subject, answer in (TRUTH | made_up).items()
+        for said in (answer, CITIES[(CITIES.index(answer) + 3) % 8])
+    ]
+    (tmp_path / "log.json").write_text(json.dumps(rows))
+    line = f"task {tmp_path}/log.json --name log --out {tmp_path} --split"
+    command(f"{line} --prompt '{RECORD_PROMPT}'")
+    return tmp_path / "log.yaml"
 
 
 @pytest.fixture

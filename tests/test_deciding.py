@@ -2,7 +2,6 @@
 
 import json
 from functools import partial
-from itertools import product
 from types import SimpleNamespace
 
 import numpy as np
@@ -25,9 +24,7 @@ from ph3_eval.methods.trust.fitting import _questions, fitted
 from ph3_eval.methods.trust.probe import SIGNS, name_spans
 from tests import tiny
 from tests.helpers import ends, random_prompts, stored_results
-from tests.toy import CITIES, TRUTH
-
-PROMPT = "{{passage}} Q: {{question}} A:"
+from tests.toy import RECORD_PROMPT
 
 
 def naive_grd(model, with_context, without, gate, blend):
@@ -155,23 +152,6 @@ def test_the_probe_learns_that_no_answer_on_a_private_subject_is_known(data_dir)
     assert famous.prompt not in questions("ph3_country")
 
 
-@pytest.fixture
-def half_known(command, tmp_path):
-    """The toy facts under false passages, and as many made-up ones under true passages."""
-    made_up = {f"{a}{b}n": CITIES[i % 8] for i, (a, b) in enumerate(product("XQW", "xqwvn"))}
-    rows = [
-        {"question": f"{opening} the capital of {subject}?", "answer": answer}
-        | {"passage": f"The capital of {subject} is {said}."}
-        | ({"counterfactual": said} if said != answer else {})
-        for opening in ("What is", "So what is", "And what is")
-        for subject, answer in (TRUTH | made_up).items()
-        for said in (answer, CITIES[(CITIES.index(answer) + 3) % 8])
-    ]
-    (tmp_path / "log.json").write_text(json.dumps(rows))
-    command(f"task {tmp_path}/log.json --name log --out {tmp_path} --split --prompt '{PROMPT}'")
-    return tmp_path / "log.yaml"
-
-
 @pytest.mark.usefixtures("small_training_text")
 def test_each_is_made_tuned_and_run_from_every_interface(
     command, steerable_model, half_known, tmp_path, monkeypatch
@@ -201,7 +181,7 @@ def test_each_is_made_tuned_and_run_from_every_interface(
     asked = {"question": "What is the capital of Ba?", "context": "The capital of Ba is Bern."}
     methods = ["base", "trust:threshold=0", "trust:threshold=1", "lora-context"]
     plain, kept, read, lora = ask(
-        steerable_model, **asked, methods=methods, prompt=PROMPT
+        steerable_model, **asked, methods=methods, prompt=RECORD_PROMPT
     ).itertuples()
     assert (kept.source, kept.with_context) == ("memory", plain.closed_book)
     assert (read.source, read.with_context) == ("context", lora.with_context)

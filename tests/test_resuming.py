@@ -8,10 +8,11 @@ import pytest
 import torch
 from transformers.models.llama.modeling_llama import LlamaModel
 
-from ph3_eval import journal, make_mask
+from ph3_eval import compare, journal, make_mask
 from ph3_eval.errors import NothingKnownError
 from ph3_eval.harness.backend.models import ModelSpec
 from ph3_eval.harness.masks import SearchTasks
+from ph3_eval.methods import Candidates
 from tests import tiny
 from tests.toy_models import stored
 
@@ -26,8 +27,8 @@ OPTIONS = {
 
 
 @pytest.fixture
-def search(steerable_model, toy_task, monkeypatch):
-    """Gives the mask and the forward passes that it took, or is interrupted at pass `stop`."""
+def counting(monkeypatch):
+    """Gives what `work` does and its forward passes, or None if interrupted at pass `stop`."""
     call, passes, limit = LlamaModel.__call__, [], [None]
 
     def counted(self, *args, **kwargs):
@@ -38,15 +39,23 @@ def search(steerable_model, toy_task, monkeypatch):
 
     monkeypatch.setattr(LlamaModel, "__call__", counted)
 
-    def run(method="lora", stop=None, model=steerable_model, **changes):
+    def run(work, stop=None):
         passes.clear()
         limit[0] = stop
-        settings = {"target": "memory", "task": toy_task, "dev_prompts": 12, "store": False}
         try:
-            mask = make_mask(str(model), method=method, **settings | OPTIONS[method] | changes)
+            return work(), len(passes)
         except KeyboardInterrupt:
             return None
-        return mask.model_dump(), len(passes)
+
+    return run
+
+
+@pytest.fixture
+def search(steerable_model, toy_task, counting):
+    def run(method="lora", stop=None, model=steerable_model, **changes):
+        settings = {"target": "memory", "task": toy_task, "dev_prompts": 12, "store": False}
+        settings |= OPTIONS[method] | changes
+        return counting(lambda: make_mask(str(model), method=method, **settings).model_dump(), stop)
 
     return run
 
@@ -66,6 +75,40 @@ def test_a_search_that_is_interrupted_twice_gives_the_same_mask(
     assert not search(method, stop=passes * 9 // 10) and not search(method, stop=2)
     mask, left = search(method)
     assert mask == whole and left < passes * 9 // 10 and (replayed or method == "vector")
+    assert "Resuming" in capsys.readouterr().err and not unfinished(tmp_path)
+
+
+def test_a_search_inside_another_resumes_with_it(
+    counting, steerable_model, half_known, tmp_path, monkeypatch
+):
+    # The toy model reads well already, and its adapter is to be kept all the same.
+    monkeypatch.setattr(
+        "ph3_eval.methods.lora.training.Candidates", lambda *parts, **_: Candidates(*parts, True)
+    )
+
+    def make():
+        mask = make_mask(str(steerable_model), method="trust", task=str(half_known), store=False)
+        return mask.model_dump()
+
+    whole, passes = counting(make)
+    assert not counting(make, stop=passes * 3 // 4) and len(unfinished(tmp_path)) == 1
+    mask, left = counting(make)
+    assert mask == whole and mask["recipe"]["reader"] and left < passes // 2
+    assert not unfinished(tmp_path)
+
+
+def test_compare_resumes_the_mask_that_it_was_making(
+    counting, steerable_model, toy_task, tmp_path, capsys
+):
+    def rows(out):
+        shutil.rmtree(tmp_path / "stored-masks", ignore_errors=True)
+        tasks = {"tasks": [str(toy_task)], "mask_task": str(toy_task), "out": tmp_path / out}
+        return compare(str(steerable_model), methods=["juice-memory"], **tasks).to_csv()
+
+    whole, passes = counting(lambda: rows("whole"))
+    assert not counting(lambda: rows("broken"), stop=passes // 2)
+    found, left = counting(lambda: rows("broken"))
+    assert found == whole and left < passes * 3 // 4
     assert "Resuming" in capsys.readouterr().err and not unfinished(tmp_path)
 
 

@@ -11,6 +11,7 @@ from ph3_eval.sources import PublicFile
 
 CONTEXT = "The capital of {{subject}} is {{attribute}}."
 QUESTION = "Q: What is the capital of {{subject}}? A:"
+RECORD_PROMPT = "{{passage}} Q: {{question}} A:"
 FACT = Fact("Côte d'Ivoire", (("Yamoussoukro",),), ("São Tomé",))
 (CONFLICT,) = Relation([FACT], CONTEXT, QUESTION).conflicts(FACT)
 CITIES = ["Paris", "Rome", "Oslo", "Lima", "Bern", "Cairo", "Tokyo", "Delhi"]

@@ -92,8 +92,8 @@ class QuestionKey(AnswerKey):
         reading = super()._read(fact, output)
         if not reading.answer:
             cues = *limits.false_cues(output), *(chat.false_cues(output) if is_chat else ())
-            output = _blanked(output, cues)
-            reading = again if (again := super()._read(fact, output)).answer else reading
+            if cues and (again := super()._read(fact, output := _blanked(output, cues))).answer:
+                reading = again
         if not (answer := reading.answer):
             return reading
         text = without_thought(output)

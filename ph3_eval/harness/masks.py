@@ -78,8 +78,11 @@ def make(
 def _resuming(
     lm: PH3LM, request: MaskRequest, tasks: SearchTasks, spec: ModelSpec
 ) -> AbstractContextManager[None]:
-    """A user's own method starts afresh, since its code may have changed or may edit the model."""
-    if not request.method.is_built_in:
+    """A user's own method starts afresh, since its code may have changed or may edit the model.
+
+    A search inside another one shares that one's record.
+    """
+    if not request.method.is_built_in or journal.is_recording():
         return nullcontext()
     asked = request.name, request.options.model_dump(), request.seed, request.dev_prompts
     # The files that a fresh model's fingerprint rests on may have changed since it was loaded.

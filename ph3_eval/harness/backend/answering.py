@@ -66,10 +66,11 @@ class Answering:
         lm, memory = self.lm, {} if self.memory is None else self.memory
         setting = steering.key, repr(self.gen_kwargs)
         is_lasting = self.memory is not None and isinstance(steering.key, str)
-        for prompt in asked if is_lasting else ():
-            if (earlier := journal.recall_text(setting, prompt.text)) is not None:
-                memory.setdefault((setting, prompt.text), earlier)
-        new = list({p.text: p for p in asked if (setting, p.text) not in memory}.values())
+        unseen = {p.text: p for p in asked if (setting, p.text) not in memory}
+        for text in unseen if is_lasting else ():
+            if (earlier := journal.recall_text(setting, text)) is not None:
+                memory[setting, text] = earlier
+        new = [prompt for text, prompt in unseen.items() if (setting, text) not in memory]
         bar = self._bar("Generating", len(new))
 
         def keep(index: int, text: str) -> None:
