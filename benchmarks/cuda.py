@@ -5,7 +5,7 @@ The models have random weights in the shapes of real ones, so every reply takes 
 
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from typing import Any
 
@@ -21,6 +21,7 @@ from ph3_eval.decoding.check import packable
 from ph3_eval.harness.backend import PH3LM
 from ph3_eval.harness.loading import study
 from ph3_eval.harness.tasks.index import load_conflict_tasks
+from ph3_eval.heads.safe_attention import safe_attention
 from ph3_eval.methods.pruning import PAPERS_TASK
 
 
@@ -41,9 +42,13 @@ def _generation(name: str, ours: PH3LM, size: Size) -> Iterator[Line]:
         (taken,) = _warm(size.repeats, mine)
         for rows in sizes:
             hf = HFLM(ours.model, tokenizer=ours.tokenizer, batch_size=rows)
-            with suppress(torch.OutOfMemoryError):
-                theirs = Kept(hf.generate_until, with_stops(own), True)
-                stock[rows] = _warm(size.repeats, theirs)[0], theirs.value
+            theirs, times = Kept(hf.generate_until, with_stops(own), True), []
+            # It may be quicker without cuDNN's attention, or fail with it, or not fit at all.
+            for kernels in (safe_attention, nullcontext):
+                with suppress(RuntimeError), kernels():
+                    times += _warm(size.repeats, theirs)
+            if times:
+                stock[rows] = min(times), theirs.value
             if len(stock) == 2:  # the two largest that fit
                 break
         best = min(stock, key=stock.__getitem__)

@@ -9,7 +9,9 @@ from transformers import AutoModelForCausalLM
 from ph3_eval import load_mask, path_patch
 from ph3_eval.decoding.check import packable
 from ph3_eval.decoding.greedy import Job, generate
+from ph3_eval.decoding.kernels import fast_inference
 from ph3_eval.decoding.likelihood import Continued
+from ph3_eval.decoding.packing import pack
 from ph3_eval.heads.layout import find_layout
 from ph3_eval.methods.juice.sweep import probability_changes
 from tests import tiny
@@ -85,6 +87,16 @@ def test_every_family_decodes_and_is_patched_as_on_the_cpu(family):
     )
     assert packable(model.bfloat16()) == packs
     assert path_patch(model, tiny.tokenizer(), PAIRS).isfinite().all()
+
+
+@pytest.mark.parametrize("head_dim", [16, 256])
+@pytest.mark.parametrize("nodes", [33, 65])
+def test_one_key_head_is_packed_as_on_the_cpu(head_dim, nodes):
+    model = tiny.model("llama", num_key_value_heads=1, head_dim=head_dim, noise=0.05)
+    (packed,) = pack([list(range(4, 24)), list(range(30, 10 + nodes))], 320)
+    expected = packed.run(model)
+    with fast_inference(model.to(GPU)):
+        torch.testing.assert_close(packed.run(model).cpu(), expected, atol=1e-3, rtol=0)
 
 
 @pytest.mark.usefixtures("small_training_text")

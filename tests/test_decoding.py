@@ -110,3 +110,11 @@ def test_the_last_rows_of_a_group_go_on_among_the_next():
     model.lm_head.register_forward_pre_hook(lambda _, args: rows.append(len(args[0])))
     assert generate(model, Job([prompts], 30, lambda _: False)) == alone
     assert rows.count(6) == 29
+
+
+@pytest.mark.parametrize("family", tiny.FAMILIES | tiny.NEWER)
+def test_a_gpus_budget_is_a_quarter_of_what_the_weights_leave(family):
+    model, memory = tiny.model(family), 2**30
+    layers = model(torch.tensor([[5]]), use_cache=True).past_key_values.layers
+    per_token = sum(2 * each.keys.nbytes for each in layers if each.keys is not None)
+    assert 0.249 < Budget.filling(model, memory).cache_tokens * per_token / memory <= 0.25

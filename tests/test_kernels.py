@@ -5,6 +5,7 @@ import torch
 
 from ph3_eval import Mask, apply_mask
 from ph3_eval.decoding import kernels
+from ph3_eval.heads.safe_attention import safe_attention
 from tests import tiny
 
 IDS = torch.arange(4, 44).view(2, 20)
@@ -75,7 +76,7 @@ def test_only_rows_with_a_gradient_reach_the_product():
 
 
 def test_cudnns_attention_is_off_in_our_passes_alone():
-    first, second = (kernels._without_cudnn_attention() for _ in range(2))
+    first, second = (safe_attention() for _ in range(2))
     with kernels.fast_inference(tiny.model("llama")):
         assert not torch.backends.cuda.cudnn_sdp_enabled()
     first.__enter__()

@@ -14,9 +14,9 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
-from transformers.modeling_utils import ALL_ATTENTION_FUNCTIONS
 
 from ph3_eval.decoding import lookups, tiles
+from ph3_eval.heads.safe_attention import safe_attention, standing_in
 from ph3_eval.heads.shared import shared
 
 _BLOCK, _CAUSAL_BLOCK = 160, 256  # queries at a time
@@ -174,23 +174,12 @@ def _attention(
 
 
 @contextmanager
-def _standing_in() -> Iterator[None]:
-    own = ALL_ATTENTION_FUNCTIONS["sdpa"]
-    ALL_ATTENTION_FUNCTIONS["sdpa"] = partial(_attention, own)
-    try:
-        yield
-    finally:
-        del ALL_ATTENTION_FUNCTIONS["sdpa"]
-        if ALL_ATTENTION_FUNCTIONS["sdpa"] is not own:
-            ALL_ATTENTION_FUNCTIONS["sdpa"] = own
-
-
-@contextmanager
 def fast_attention() -> Iterator[None]:
     """Use it in this thread's passes, in each model that runs on transformers' `sdpa`."""
     token = _PLANS.set(_Plans())
     try:
-        with shared("sdpa", _standing_in):
+        # In this order in every thread, so that the stand-ins come off as they went on.
+        with safe_attention(), shared("sdpa", partial(standing_in, _attention)):
             yield
     finally:
         _PLANS.reset(token)

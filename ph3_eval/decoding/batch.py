@@ -51,6 +51,11 @@ class Batch(Cache):
         self._widest = maxsize
         self._keyword = cache_keyword(model)
 
+    @property
+    def token_size(self) -> int:
+        """The numbers that it holds for each token, once it has had a row."""
+        return sum(store.states[0, :, 0].numel() for store in chain(*self._stores.values()))
+
     def foresee(self, rows: int, longest: int, widest: int) -> None:
         """Take note of a `resize` to come, so that it needs no new memory."""
         self._most_tokens = max(self._most_tokens, rows * min(longest + _SPARE, widest))

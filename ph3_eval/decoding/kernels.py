@@ -4,7 +4,6 @@ import platform
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from threading import Lock
 from typing import Any
 
 import torch
@@ -20,14 +19,12 @@ from ph3_eval.decoding.prepacking import Copies, current_copies, fixed_weights
 from ph3_eval.devices import cpu_has_bfloat16
 from ph3_eval.heads.hooks import frozen, replace_forward
 from ph3_eval.heads.layout import Model
+from ph3_eval.heads.safe_attention import safe_attention
 from ph3_eval.heads.scope import hooked, runs_own_code
 
 _FEW_ROWS = 48
 _NARROW_ROWS = 4  # up to here, emulating bfloat16 is quicker than widening the weight
 _HAS_ONEDNN = torch.backends.mkldnn.is_available() and platform.machine() in ("x86_64", "AMD64")
-# cuDNN's switch serves all threads, so whichever leaves last restores what the first one found.
-_CUDNN_STATES: list[bool] = []
-_CUDNN_LOCK = Lock()
 
 
 def _has_kernel(name: str) -> bool:
@@ -140,19 +137,6 @@ def _faster(module: nn.Module) -> Callable[[Tensor], Tensor] | None:
 
 
 @contextmanager
-def _without_cudnn_attention() -> Iterator[None]:
-    """It builds a plan for each new shape, which most of our passes have, and fails on some."""
-    with _CUDNN_LOCK:
-        _CUDNN_STATES.append(torch.backends.cuda.cudnn_sdp_enabled())
-        torch.backends.cuda.enable_cudnn_sdp(False)
-    try:
-        yield
-    finally:
-        with _CUDNN_LOCK:
-            torch.backends.cuda.enable_cudnn_sdp(_CUDNN_STATES.pop())
-
-
-@contextmanager
 def fast_inference(model: Model, gradients: bool = False) -> Iterator[None]:
     """Run `model` with frozen weights, no dropout and the fastest kernels.
 
@@ -161,7 +145,7 @@ def fast_inference(model: Model, gradients: bool = False) -> Iterator[None]:
     allowed = torch.backends.mkldnn.enabled and not torch.is_autocast_enabled("cpu")
     with ExitStack() as stack:
         stack.enter_context(fixed_weights())
-        stack.enter_context(_without_cudnn_attention())
+        stack.enter_context(safe_attention())
         forwards = {module: f for module in model.modules() if allowed and (f := _faster(module))}
         if allowed and not gradients:
             forwards |= fused(model, forwards)

@@ -16,6 +16,7 @@ from transformers import Cache
 from ph3_eval.devices import is_out_of_memory
 from ph3_eval.heads.hooks import HeadEdit, frozen, head_hooks, layer_input, scaling
 from ph3_eval.heads.layout import Layout, Model, refuse
+from ph3_eval.heads.safe_attention import safe_attention
 from ph3_eval.heads.scope import Arguments, Hook, hooked
 
 
@@ -74,7 +75,7 @@ def check_dual_run(model: Model, layout: Layout) -> None:
         raise refuse(model, "JuICE's two runs cannot share the state of its recurrent layers")
     ids = torch.arange(6, device=model.device).view(2, 3)
     inputs = {"input_ids": ids, "attention_mask": (ids > 0).long(), "use_cache": True}
-    with torch.no_grad(), frozen(model):
+    with torch.no_grad(), frozen(model), safe_attention():
         own = model(**inputs).logits[:, -1].float()
         try:
             with hooked(layout, dual_run(layout, dict(enumerate(torch.ones(layout.shape))))):

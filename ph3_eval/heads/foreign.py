@@ -8,6 +8,7 @@ import torch
 from torch.nn.modules import module as torch_module
 
 from ph3_eval.heads.layout import Model
+from ph3_eval.heads.safe_attention import safe_attention
 from ph3_eval.heads.scope import forward_of, has_hooks, runs_own_code
 
 # A model's own code is theirs. Their hooks only record outputs, move tensors or compile.
@@ -43,6 +44,6 @@ def is_modified(model: Model) -> bool:
 
 def probe(model: Model) -> torch.Tensor:
     """The logits of a fixed text, which show whether the model has changed."""
-    with torch.no_grad():
+    with torch.no_grad(), safe_attention():
         logits: torch.Tensor = model(torch.arange(5, 9, device=model.device)[None]).logits
     return logits

@@ -89,8 +89,11 @@ def encode(lm: HFLM, prompt: str) -> list[int]:
 
 
 def budget_for(lm: HFLM, batch_tokens: int | None) -> Budget:
-    budget = Budget.for_device(lm.model.device)
-    if has_fast_attention(lm.model):
+    budget = Budget.for_device(device := lm.model.device)
+    if device.type == "cuda" and runs_fast(lm):
+        # By all of its memory, and not by what is free, so that a second run has the same batches.
+        budget = Budget.filling(lm.model, torch.cuda.get_device_properties(device).total_memory)
+    elif has_fast_attention(lm.model):
         # Half the bytes a token, and attention passes over the keys that a query cannot see.
         budget = Budget(2 * budget.cache_tokens, 1024, 2 * budget.rows)
     if batch_tokens:

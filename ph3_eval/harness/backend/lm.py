@@ -39,6 +39,7 @@ from ph3_eval.harness.backend.request import UNSTEERED, Request
 from ph3_eval.harness.backend.token_time import time_tokens
 from ph3_eval.harness.backend.wrappers import is_wrapper
 from ph3_eval.heads.positions import prompt_tail
+from ph3_eval.heads.safe_attention import safe_attention
 from ph3_eval.heads.scope import suspended
 from ph3_eval.methods.selection import Selection, Selector
 
@@ -127,7 +128,7 @@ class PH3LM(HFLM):
         if steering.hooks and not steering.packable:
             self.batch_size_per_gpu = 1
         try:
-            with steering.hooked():
+            with safe_attention(), steering.hooked():
                 yield
         finally:
             self.cache_hook, self.batch_size_per_gpu = earlier
