@@ -6,11 +6,13 @@ A page marks where they go with comments, whose fields are separated by semicolo
     <!-- number: MODEL; TASK; ROW; METRIC; FIELD -->72.5<!-- end -->
     <!-- summary: MODEL; COLUMN / COLUMN -->  ...  <!-- end -->
     <!-- masks: MODEL / MODEL; MASK / MASK -->  ...  <!-- end -->
+    <!-- shipped: MODEL / MODEL -->  ...  <!-- end -->
 
 MODEL may name a precision, as "gpt2 in float32". A row is named by its method and target, as "LoRA
 context". A table with no rows named has them all. FIELD is a column of the CSV leaderboard, and is
 `value` if it is left out. `summary` gives the means over the conflict tasks and the side effects,
-and `masks` what each shipped mask gained on dev. The leaderboard's plot is drawn too.
+`masks` what each shipped mask gained on dev, and `shipped` the methods that have masks. The
+leaderboard's plot is drawn too.
 """
 
 import re
@@ -22,6 +24,7 @@ from ph3_eval.conflicts.facts import goal
 from ph3_eval.files import SHIPPED_MASKS, find_results
 from ph3_eval.hashing import digest
 from ph3_eval.heads.mask import load_mask
+from ph3_eval.methods.registry import METHODS
 from ph3_eval.reports.cells import Section, of_summary, sections
 from ph3_eval.reports.figures import draw
 from ph3_eval.reports.leaderboard import COLUMNS, lines, markdown_table, read_tables
@@ -32,7 +35,7 @@ from ph3_eval.reports.tables import Table
 ROOT = Path(__file__).resolve().parents[1]
 PLOT = ROOT / "docs" / "figures" / "control-both-ways.png"
 T = TypeVar("T")
-_MARKED = re.compile(r"(<!-- (table|number|summary|masks): (.*?) -->).*?(<!-- end -->)", re.DOTALL)
+_MARKED = re.compile(r"(<!-- (\w+): (.*?) -->).*?(<!-- end -->)", re.DOTALL)
 
 
 def _without(note: str, method: str) -> str:
@@ -127,8 +130,19 @@ def masks(_: Sequence[Table], names: str, kinds: str) -> str:
     return _markdown(["Model", *kinds.split(" / ")], ([name, *own] for name, own in cells.items()))
 
 
+def shipped(_: Sequence[Table], names: str) -> str:
+    if set(models := names.split(" / ")) != {path.name for path in SHIPPED_MASKS.iterdir()}:
+        raise ValueError("these are not the models that have masks")
+
+    def labels(model: str) -> str:
+        made = {load_mask(path).method for path in (SHIPPED_MASKS / model).glob("*.json")}
+        return ", ".join(method.label for name, method in METHODS.items() if name in made)
+
+    return _markdown(["Model", "Methods"], ([model, labels(model)] for model in models))
+
+
 _MAKERS: dict[str, Callable[..., str]] = {
-    make.__name__: make for make in (table, number, summary, masks)
+    make.__name__: make for make in (table, number, summary, masks, shipped)
 }
 
 

@@ -47,6 +47,7 @@ def test_marks_are_filled_from_the_right_row(tmp_path):
     write_run(tmp_path, records(rm=[0, 0]), [Label("PH3 (k=5, a.json)", "memory")], model="org/m")
     tables = read_tables(find_results(tmp_path))
     missing = "number: m; t; Gates; rm", "summary: m; Recall", "masks: gpt2; memory / memroy"
+    missing += ("shipped: gpt2",)
     for mark in (*missing, "number: m in float16; t; Base; rm", "table: m; t; RC; PH3 memory"):
         with pytest.raises(SystemExit, match="No single result"):
             fill(mark)
