@@ -13,6 +13,7 @@ from huggingface_hub.constants import HF_HOME
 from pyarrow import parquet
 
 from ph3_eval import cli, sources
+from ph3_eval.methods import Candidates
 from tests import tiny
 from tests.toy import (
     CITIES,
@@ -111,6 +112,14 @@ def half_known(command, tmp_path):
     line = f"task {tmp_path}/log.json --name log --out {tmp_path} --split"
     command(f"{line} --prompt '{RECORD_PROMPT}'")
     return tmp_path / "log.yaml"
+
+
+@pytest.fixture
+def adapter_is_kept(monkeypatch):
+    """Even if it gains nothing on dev, as when the toy model reads well already."""
+    monkeypatch.setattr(
+        "ph3_eval.methods.lora.training.Candidates", lambda *parts, **_: Candidates(*parts, True)
+    )
 
 
 @pytest.fixture

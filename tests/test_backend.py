@@ -16,6 +16,7 @@ from ph3_eval.harness.backend import PH3LM
 from ph3_eval.harness.tasks.index import our_tasks
 from ph3_eval.heads import store
 from ph3_eval.heads.identity import identify
+from ph3_eval.methods.choice import parse_mask
 from tests import tiny
 
 FIRST_LAYERS = [{"layer": i, "head": j, "scale": 0} for i in range(2) for j in range(4)]
@@ -274,3 +275,17 @@ def test_choices_of_one_token_share_a_pass_however_long_the_prompt():
     model.register_forward_hook(lambda *_: passes.append(1))
     scores = log_likelihoods(model, [Continued((*[5] * 2100, last), 1) for last in (6, 7, 8)])
     assert len(passes) == 1 and len(set(scores)) == 3
+
+
+@pytest.mark.parametrize(
+    ("chat", "thinking", "is_marked"),
+    [(True, None, True), (True, False, False), (None, None, False)],
+)
+def test_a_mask_that_was_made_without_thinking_says_so_where_the_model_may_think(
+    toy_model, tmp_path, chat, thinking, is_marked
+):
+    recipe = {"model_args": {"enable_thinking": "False"}}
+    Mask(format_version=1, heads=[], recipe=recipe).save(path := tmp_path / "m.json")
+    selector = PH3LM(toy_model, enable_thinking=thinking).selector(chat)
+    (label,) = selector.select(parse_mask(str(path))).labels
+    assert ("made without thinking" in label.text) == is_marked

@@ -16,7 +16,6 @@ from ph3_eval.decoding.greedy import Job, generate
 from ph3_eval.decoding.steering import PLAIN, Steering
 from ph3_eval.harness.tasks.index import load_search_tasks
 from ph3_eval.heads.mask import Mask
-from ph3_eval.methods import Candidates
 from ph3_eval.methods.confidence import Confidence
 from ph3_eval.methods.deciding import claim_span, decide
 from ph3_eval.methods.grd import grd
@@ -62,6 +61,9 @@ def test_grd_in_a_batch_equals_the_published_rule(blend, rows):
         (" Paris. It lies on the Seine.\n\nMore", "Paris."),
         ("\n\nWhat is the capital of France? It is Paris", "It is Paris"),
         ("Sure!\nJ. R. Smith wrote it. He", "J. R. Smith wrote it."),
+        ("Sure! Bram Stoker wrote it. He", "Bram Stoker wrote it."),
+        ("Great question! Of course. It was Bram Stoker.", "It was Bram Stoker."),
+        ("Hello.", "Hello."),
         (" Paris B: Rome C: Oslo", "Paris"),
         ("", ""),
         (" ...", ""),
@@ -154,12 +156,8 @@ def test_the_probe_learns_that_no_answer_on_a_private_subject_is_known(data_dir)
 
 @pytest.mark.usefixtures("small_training_text")
 def test_each_is_made_tuned_and_run_from_every_interface(
-    command, steerable_model, half_known, tmp_path, monkeypatch
+    command, steerable_model, half_known, tmp_path, adapter_is_kept
 ):
-    # The toy model reads well already, and its adapter is to be kept all the same.
-    monkeypatch.setattr(
-        "ph3_eval.methods.lora.training.Candidates", lambda *parts, **_: Candidates(*parts, True)
-    )
     line = f"mask {steerable_model} --task {half_known} --method"
     command(f"{line} lora --target context --steps 20 --max-kl 1")
     said = command(f"{line} trust")

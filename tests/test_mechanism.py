@@ -4,13 +4,11 @@ from itertools import product
 
 import pytest
 import torch
-from tokenizers import decoders
 from tokenizers.processors import TemplateProcessing
 
 from benchmarks.naive import naive_probability
 from ph3_eval import mechanism, plot_explanation
 from ph3_eval.conflicts.facts import Fact
-from ph3_eval.conflicts.prompts import Prompt
 from ph3_eval.conflicts.relation import Relation
 from ph3_eval.harness.loading import load_study
 from ph3_eval.heads.layout import find_layout
@@ -112,16 +110,6 @@ def test_an_example_ends_where_the_model_names_its_answer(toy_model, toy_task):
     assert [len(own) for own in examples.values()] == [5, 5]
     for one in examples["memory"] + examples["context"]:
         assert study.model(torch.tensor([one.tokens])).logits[0, -1].argmax() == one.predicted
-
-
-def test_examples_hold_where_decoding_drops_a_leading_space(toy_model, toy_task):
-    study = load_study(toy_model, toy_task)
-    expected = mechanism.collect(study, 5)
-    # As SentencePiece's decoders do.
-    steps = [decoders.ByteLevel(), decoders.Strip(" ", 1, 0)]
-    study.tokenizer.backend_tokenizer.decoder = decoders.Sequence(steps)
-    assert study.answers([Prompt("Q: What is the capital of Ba? A:")])[0].startswith("Paris")
-    assert mechanism.collect(study, 5) == expected
 
 
 def test_the_report(command, toy_model, toy_task, tmp_path):

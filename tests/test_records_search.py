@@ -1,6 +1,8 @@
 """Making and choosing masks on records, and what is claimed of them."""
 
 import json
+import re
+from dataclasses import replace
 from random import Random
 from statistics import fmean
 
@@ -161,3 +163,15 @@ def test_a_gain_on_a_few_facts_is_not_claimed(command, steerable_model, toy_log,
 def test_explain_says_why_it_takes_no_records(command, toy_model, toy_log, tmp_path):
     line = f"explain {toy_model} --task {toy_log} --out {tmp_path}/report"
     assert "has passages of its own" in command(line, fails=True)
+
+
+@pytest.mark.parametrize(("instructed", "taught"), [(" A{}.", " A{}"), (" No idea.", " It is A{}")])
+def test_an_answer_is_taught_in_the_style_that_the_system_prompt_asks_for(instructed, taught):
+    def generate(prompts, steering):
+        replies = (" It is A{}." if p.without_context is None else instructed for p in prompts)
+        return [reply.format(p.text.split()[-2]) for reply, p in zip(replies, prompts, strict=True)]
+
+    study = replace(scripted(rows(), knows_even), generate=generate, has_system=True)
+    examples = Sampler(study, {"log": own_facts(study.relation)}, "memory", seed=0).draw(500)
+    answers = {study.tokenizer.decode(each.text.tokens[-each.text.tail :]) for each in examples}
+    assert {re.sub(r"\d+", "{}", answer) for answer in answers} == {taught}

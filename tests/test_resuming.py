@@ -12,7 +12,6 @@ from ph3_eval import compare, journal, make_mask
 from ph3_eval.errors import NothingKnownError
 from ph3_eval.harness.backend.models import ModelSpec
 from ph3_eval.harness.masks import SearchTasks
-from ph3_eval.methods import Candidates
 from tests import tiny
 from tests.toy_models import stored
 
@@ -79,13 +78,8 @@ def test_a_search_that_is_interrupted_twice_gives_the_same_mask(
 
 
 def test_a_search_inside_another_resumes_with_it(
-    counting, steerable_model, half_known, tmp_path, monkeypatch
+    counting, steerable_model, half_known, tmp_path, adapter_is_kept
 ):
-    # The toy model reads well already, and its adapter is to be kept all the same.
-    monkeypatch.setattr(
-        "ph3_eval.methods.lora.training.Candidates", lambda *parts, **_: Candidates(*parts, True)
-    )
-
     def make():
         mask = make_mask(str(steerable_model), method="trust", task=str(half_known), store=False)
         return mask.model_dump()

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -15,8 +16,9 @@ from peft import LoraConfig, get_peft_model
 from safetensors.torch import load_file, save_file
 
 from ph3_eval import Mask, apply_mask, files, hashing
+from ph3_eval.conflicts.prompts import Prompt
 from ph3_eval.harness.backend import PH3LM
-from ph3_eval.harness.tasks.index import load_tasks
+from ph3_eval.harness.tasks.index import load_conflict_tasks, load_tasks
 from ph3_eval.heads.identity import identify, same_weights
 from tests import tiny
 from tests.helpers import evaluated, stored_results
@@ -153,3 +155,24 @@ def test_two_compares_that_need_one_mask_both_finish(toy_model, toy_task, tmp_pa
     messages = "".join(process.communicate()[1] for process in both)
     assert [process.returncode for process in both] == [0, 0]
     assert messages.count("is being made") == 1
+
+
+@pytest.mark.parametrize("kept_in", ["memory", "cache"])
+def test_cad_is_not_given_the_answer_to_another_closed_book_prompt(random_model, tmp_path, kept_in):
+    lm, (task,) = PH3LM(random_model, decoding="cad", alpha=9), load_conflict_tasks("ph3_country")
+    task.bind(lm, None)
+    requests = [task.request(Prompt("It is Rome. Where?", bare)) for bare in ("Where?", "Paris is")]
+    expected = [lm.generate_until([request])[0] for request in requests]
+    with lm.remembering() if kept_in == "memory" else nullcontext():
+        asked = lm if kept_in == "memory" else CachingLM(lm, f"{tmp_path}/db")
+        assert [asked.generate_until([request])[0] for request in requests] == expected
+        assert asked.generate_until(requests) == expected and expected[0] != expected[1]
+
+
+def test_an_interrupted_run_of_cad_keeps_its_answers_in_the_cache(random_model, tmp_path):
+    lm, (task,) = PH3LM(random_model, decoding="cad"), load_conflict_tasks("ph3_country")
+    task.bind(lm, None)
+    cached, requests = CachingLM(lm, f"{tmp_path}/db"), [task.request(Prompt("Rome. Is", "Is"))]
+    expected = lm.generate_until(requests)  # which files each answer as it comes
+    lm.generate_until = None
+    assert cached.generate_until(requests) == expected

@@ -32,7 +32,7 @@ def study(lm: PH3LM, task: SearchTask, chat: bool, system: str | None = None) ->
         task.check_facts_fit([*task.relation.facts["locate"], *task.relation.facts["dev"]])
 
     def generate(prompts: Sequence[Prompt], steering: Steering) -> list[str]:
-        with lm.steered(Selection(steering)):
+        with lm.steered(Selection(steering)), lm.verbatim():
             return task.answer(lm, list(map(task.request, prompts)))
 
     hides_thought = task.asker.strips_thought and lm.enable_thinking is not False
@@ -47,4 +47,5 @@ def study(lm: PH3LM, task: SearchTask, chat: bool, system: str | None = None) ->
         encode,
         generate,
         thinks,
+        has_system=bool(system or task.config.description),
     )

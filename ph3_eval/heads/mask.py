@@ -140,6 +140,11 @@ class Mask(_Record):
         used = (self.recipe or {}).get("chat_template")
         return None if used is None else bool(used)
 
+    @property
+    def is_without_thinking(self) -> bool:
+        arguments = (self.recipe or {}).get("model_args")
+        return isinstance(arguments, dict) and arguments.get("enable_thinking") == "False"
+
     def check_chat(self, chat: bool, transfer: bool) -> list[str]:
         """Refuse another use of the chat template, or with `transfer` give a note of it."""
         if self.chat in (None, chat):

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from ph3_eval.conflicts.facts import Fact, Source
 from ph3_eval.conflicts.relation import SPLITS, Conflict, Support
@@ -70,23 +69,14 @@ def _confirmed(study: Study, examples: list[Example]) -> list[Example]:
     return [example for example, tokens in following if tokens == [example.predicted]]
 
 
-def _drops_space(tokenizer: Any) -> bool:
-    """Whether decoding loses a text's leading space, as SentencePiece's does."""
-    one, two = (tokenizer.encode(text, add_special_tokens=False) for text in ("a", "a a"))
-    return not tokenizer.decode(two[len(one) :]).startswith(" ")
-
-
 def _answered(study: Study, conflicts: Sequence[Conflict], known: dict[Fact, str]) -> list[Example]:
     examples = []
-    drops_space = _drops_space(study.tokenizer)
     outputs = study.answers([conflict.asked() for conflict in conflicts])
     for conflict, output in zip(conflicts, outputs, strict=True):
         key, side = study.relation.key_of(conflict.fact), study.relation.verdict(conflict, output)
         if side != "memory" and side != "context":
             continue
         prompt = study.wrap(conflict.prompt())
-        if drops_space and not (prompt[-1].isspace() or output[0].isspace()):
-            output = f" {output}"
         # Many models first restate the question. Keep that, so that the name comes next.
         start = key.answer_start(conflict.fact, output)
         lead = output[:start].removesuffix(" ")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import BaseModel, Field
 
 from ph3_eval.conflicts.answers.decision import Decision, with_decision
-from ph3_eval.conflicts.answers.replies import Continuation, answer_line, sentences
+from ph3_eval.conflicts.answers.replies import Continuation, answer_line, is_preamble, sentences
 from ph3_eval.conflicts.prompts import Prompt
 from ph3_eval.decoding.steering import PLAIN, Answerer, Steering
 from ph3_eval.heads.mask import Mask
@@ -88,4 +88,5 @@ def decide(
 def claim_span(output: str) -> tuple[int, int]:
     """Where an output answers: its first sentence after any preamble or repeated question."""
     start = output.find(line := answer_line(Continuation(output)))
-    return next(sentences(output, start, start + len(line)), (0, 0)) if start >= 0 else (0, 0)
+    spans = list(sentences(output, start, start + len(line))) if start >= 0 else []
+    return min(spans, key=lambda span: is_preamble(output[slice(*span)]), default=(0, 0))

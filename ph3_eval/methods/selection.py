@@ -43,6 +43,8 @@ class Selector:
     transfer: bool = False
     model_args: Mapping[str, Any] = field(default_factory=dict)
     """Those that a missing mask must be made with."""
+    may_think: bool = False
+    """The chat template is in use, and is not told to leave thinking out."""
 
     def stored(self, choice: Choice) -> Path | None:
         name = choice.stored_name
@@ -86,6 +88,8 @@ class Selector:
             notes.append(Path(choice.file or mask.sha256[:8]).name)
         notes += ["own mask"] * is_own + transfers
         notes += ["made with a system prompt"] * ("system_instruction" in (mask.recipe or {}))
+        if self.may_think and mask.is_without_thinking:
+            notes.append("made without thinking")
         about = {
             "name": choice.file or (None if choice.mask else method.name_towards(choice.target)),
             "strength": getattr(choice.options, "strength", 1),

@@ -38,13 +38,19 @@ class Study:
     """Puts a prompt in the chat template, if one is in use."""
     encode: Encode
     generate: Callable[[Sequence[Prompt], Steering], list[str]]
-    """Answers prompts exactly as the evaluation does."""
+    """Answers prompts as the evaluation does, but never drops an output's leading space."""
     thinks: bool = False
     """The model is known to think, whether or not its outputs show it."""
+    has_system: bool = False
+    """`wrap` adds a system prompt, which closed-book requests go without."""
 
     def answers(self, prompts: Sequence[Prompt], steering: Steering = PLAIN) -> list[str]:
         parts = share(lambda own: self.generate(own, steering), prompts)
         return [answer for part in parts for answer in part]
+
+    def instructed_answers(self, questions: Sequence[str]) -> list[str]:
+        """With no context, but in the style that the system prompt asks for, if there is one."""
+        return self.answers([Prompt(each, each if self.has_system else None) for each in questions])
 
     def observed(
         self, prompts: Sequence[Prompt], look: Callable[[Sequence[Prompt], Answerer], list[Found]]

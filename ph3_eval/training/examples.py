@@ -79,6 +79,25 @@ def _ending(output: str, answer: str | None) -> str:
     return "." * line.endswith(".") + "\n" * output.partition(line)[2].startswith("\n")
 
 
+def _own_replies(study: Study, items: Sequence[TrainingFact]) -> list[str]:
+    """Closed-book replies, in the system prompt's style, or a mask would learn to disobey it.
+
+    That prompt does not change which facts are known.
+    """
+    bare = study.answers([Prompt(item.question) for item in items])
+    if not study.has_system:
+        return bare
+    styled = study.instructed_answers([item.question for item in items])
+
+    def knows(item: TrainingFact, output: str) -> bool:
+        return bool(item.key.recalled(item.fact, output))
+
+    return [
+        theirs if knows(item, theirs) == knows(item, own) else own
+        for item, own, theirs in zip(items, bare, styled, strict=True)
+    ]
+
+
 class Sampler:
     """Draws examples, most often from the groups whose loss has lately been highest."""
 
@@ -94,9 +113,9 @@ class Sampler:
         model ends its own."""
         self._study, self._target, self._rng = study, target, Random(seed)
         every = [(name, item) for name, group in training_facts.items() for item in group]
-        outputs = study.answers([Prompt(item.question) for _, item in every])
+        replies = _own_replies(study, [item for _, item in every])
         self._groups: dict[str, list[_Known]] = {}
-        for (name, item), output in zip(every, outputs, strict=True):
+        for (name, item), output in zip(every, replies, strict=True):
             answer = item.key.recalled(item.fact, output)
             false = item.counterfactuals(30, seed) if target else []
             ending = _ending(output, answer) if endings else ""

@@ -18,6 +18,7 @@ from ph3_eval.decoding.packing import common_prefix
 from ph3_eval.decoding.steering import PLAIN, Steering
 from ph3_eval.errors import PH3Error
 from ph3_eval.harness.backend import generation
+from ph3_eval.harness.backend.request import with_digest
 from ph3_eval.search.residuals import end_residuals
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ class Answering:
         if steering.needs_context and any(prompt.without_context is None for prompt in asked):
             raise cannot_apply(f"{self.task}, whose prompts mark no context")
         if steering.choose:
-            with steering.hooked():
+            with steering.hooked(), self.lm.verbatim():
                 # Under its hooks or its edits, what it asks is not the plain model's to remember.
                 is_plain = steering.keeps_weights and not steering.hooks
                 inner = self if is_plain else replace(self, memory=None)
@@ -64,23 +65,23 @@ class Answering:
         self, asked: list[Prompt], tokens: dict[Prompt, list[int]], steering: Steering
     ) -> list[str]:
         lm, memory = self.lm, {} if self.memory is None else self.memory
-        setting = steering.key, repr(self.gen_kwargs)
+        setting = steering.key, repr(self.gen_kwargs), lm.space_keeper
         is_lasting = self.memory is not None and isinstance(steering.key, str)
-        unseen = {p.text: p for p in asked if (setting, p.text) not in memory}
-        for text in unseen if is_lasting else ():
-            if (earlier := journal.recall_text(setting, text)) is not None:
-                memory[setting, text] = earlier
-        new = [prompt for text, prompt in unseen.items() if (setting, text) not in memory]
+        keys = {p: (setting, p.text, steering.combine and p.without_context) for p in asked}
+        unseen = {key: prompt for prompt, key in keys.items() if key not in memory}
+        for key in unseen if is_lasting else ():
+            if (earlier := journal.recall_text(*key)) is not None:
+                memory[key] = earlier
+        new = [prompt for key, prompt in unseen.items() if key not in memory]
         bar = self._bar("Generating", len(new))
 
         def keep(index: int, text: str) -> None:
-            memory[setting, new[index].text] = text
+            memory[keys[prompt := new[index]]] = text
             if is_lasting:
-                journal.record_text(text, setting, new[index].text)
+                journal.record_text(text, *keys[prompt])
             if self.memory is not None and steering is lm.steering:
-                lm.cache_hook.add_partial(
-                    "generate_until", (new[index].text, self.gen_kwargs), text
-                )
+                settings = with_digest(self.gen_kwargs, prompt.without_context, steering)
+                lm.cache_hook.add_partial("generate_until", (prompt.text, settings), text)
             bar.update()
 
         runs = [[tokens[prompt] for prompt in new]]
@@ -91,7 +92,7 @@ class Answering:
             generation.answer(
                 lm, runs, self.settings, lm.budget, keep, steering.combine, self.ended, packed
             )
-        return [memory[setting, prompt.text] for prompt in asked]
+        return [memory[keys[prompt]] for prompt in asked]
 
     def log_probabilities(
         self, prompts: Sequence[str], outputs: Sequence[str], steering: Steering = PLAIN

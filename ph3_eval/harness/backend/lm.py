@@ -4,6 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -22,6 +23,7 @@ from ph3_eval.decoding.check import hooks_are_packable
 from ph3_eval.decoding.likelihood import Continued, log_likelihoods
 from ph3_eval.decoding.prepacking import expect, fixed_weights
 from ph3_eval.decoding.steering import PLAIN, Steering
+from ph3_eval.decoding.tokens import space_keeper
 from ph3_eval.devices import default_device
 from ph3_eval.distributed import join_cpu_processes
 from ph3_eval.errors import PH3Error
@@ -35,7 +37,7 @@ from ph3_eval.harness.backend.fingerprint import (
     answers_digest,
     model_digest,
 )
-from ph3_eval.harness.backend.request import UNSTEERED, Request
+from ph3_eval.harness.backend.request import UNSTEERED, Request, without_digest
 from ph3_eval.harness.backend.token_time import time_tokens
 from ph3_eval.harness.backend.wrappers import is_wrapper
 from ph3_eval.heads.positions import prompt_tail
@@ -59,6 +61,7 @@ class PH3LM(HFLM):
 
     def __init__(self, pretrained: Any, *args: Any, **kwargs: Any) -> None:
         self.options, self._choice = take_ours(kwargs)
+        self.space_keeper: tuple[int, ...] = ()
         kwargs.setdefault("device", default_device())
         if isinstance(pretrained, str) and not kwargs.get("tp_plan"):
             join_cpu_processes()
@@ -89,7 +92,8 @@ class PH3LM(HFLM):
 
     def selector(self, chat: bool | None) -> Selector:
         weights = {key: value for key, value in self.load_args.items() if key in _WEIGHTS}
-        return Selector(self.model, self.tokenizer, chat, self.options.transfer, weights)
+        thinks = bool(chat) and self.enable_thinking is not False
+        return Selector(self.model, self.tokenizer, chat, self.options.transfer, weights, thinks)
 
     @property
     def selection(self) -> Selection:
@@ -132,6 +136,21 @@ class PH3LM(HFLM):
                 yield
         finally:
             self.cache_hook, self.batch_size_per_gpu = earlier
+
+    @contextmanager
+    def verbatim(self) -> Iterator[None]:
+        """Give outputs with any leading space, so that they can be joined to their prompts."""
+        earlier, self.space_keeper = self.space_keeper, tuple(space_keeper(self.tokenizer))
+        try:
+            yield
+        finally:
+            self.space_keeper = earlier
+
+    def tok_decode(self, tokens: Any, skip_special_tokens: bool = True) -> Any:
+        decode = partial(super().tok_decode, skip_special_tokens=skip_special_tokens)
+        if not self.space_keeper or isinstance(tokens, int):
+            return decode(tokens)
+        return decode([*self.space_keeper, *tokens]).removeprefix(decode([*self.space_keeper]))
 
     @contextmanager
     def remembering(self) -> Iterator[None]:
@@ -235,7 +254,7 @@ class PH3LM(HFLM):
         groups: dict[object, list[int]] = defaultdict(list)
         for index, request in requests.items():
             kind = type(request), getattr(request, "ended", None)
-            groups[repr(request.args[1]), kind].append(index)
+            groups[repr(without_digest(request.args[1])), kind].append(index)
         answers: dict[int, str] = {}
         for indices in groups.values():
             alike = [requests[i] for i in indices]
@@ -247,7 +266,7 @@ class PH3LM(HFLM):
     @contextmanager
     def _answering(self, request: Instance, quiet: bool) -> Iterator[Answering]:
         """For requests with the settings of this one."""
-        is_ours, gen_kwargs = isinstance(request, Request), request.args[1]
+        is_ours, gen_kwargs = isinstance(request, Request), without_digest(request.args[1])
         with own_token_limit(self) if is_ours else nullcontext():
             yield Answering(
                 self,

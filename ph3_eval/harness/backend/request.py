@@ -7,8 +7,21 @@ from typing import Any
 
 from lm_eval.api.instance import Instance
 
+from ph3_eval.decoding.steering import Steering
+from ph3_eval.hashing import digest
+
 # A generation argument of the `ph3` backend. As an argument, it is part of lm-eval's cache key.
 UNSTEERED = "unsteered"
+_WITHOUT_CONTEXT = "without_context"
+
+
+def with_digest(settings: dict[str, Any], bare: str | None, steering: Steering) -> dict[str, Any]:
+    """Put the prompt less its context into that key too, if the answer depends on it."""
+    return settings | {_WITHOUT_CONTEXT: digest(bare)[:16]} if steering.needs_context else settings
+
+
+def without_digest(settings: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in settings.items() if key != _WITHOUT_CONTEXT}
 
 
 @dataclass

@@ -11,7 +11,7 @@ from ph3_eval.harness.backend import (
     PH3LM,  # Loading one of our tasks registers `--model ph3`.
 )
 from ph3_eval.harness.backend.asking import LIMIT_KEYS, Asker, own_token_limit
-from ph3_eval.harness.backend.request import UNSTEERED, Request
+from ph3_eval.harness.backend.request import UNSTEERED, Request, with_digest
 from ph3_eval.harness.tasks.documents import Doc, SharedTask
 
 
@@ -104,13 +104,15 @@ class RequestingTask(SharedTask):
         is_closed = bare is None
         text = wrap(prompt.text, self._chat_template) if is_closed else self.instructed(prompt.text)
         _, settings = self.asker.arguments(text, is_closed)
-        if is_closed and isinstance(self.backend, PH3LM):
-            settings[UNSTEERED] = True
+        bare = None if bare is None else self.instructed(bare)
+        if isinstance(self.backend, PH3LM):
+            steered = with_digest(settings, bare, self.backend.steering)
+            settings = settings | {UNSTEERED: True} if is_closed else steered
         return Request(
             *("generate_until", doc or {}, (text, settings), index),
             metadata=metadata or (self.config.task, None, 1),
             closed_book=is_closed,
-            without_context=None if bare is None else self.instructed(bare),
+            without_context=bare,
             ended=self.asker.ended(text),
         )
 

@@ -11,7 +11,6 @@ from random import Random
 from torch import Tensor
 
 from ph3_eval.conflicts.answers.replies import answer_line
-from ph3_eval.conflicts.prompts import Prompt
 from ph3_eval.decoding.likelihood import Continued
 from ph3_eval.search.practice import TrainingFact
 from ph3_eval.search.study import Study
@@ -25,9 +24,8 @@ class Unread:
     def __init__(self, study: Study, facts: Sequence[TrainingFact], seed: int) -> None:
         self._study, self._rng = study, Random(seed)
         self._items: list[tuple[TrainingFact, Continued, list[str]]] = []
-        for item, output in zip(
-            facts, study.answers([Prompt(f.question) for f in facts]), strict=True
-        ):
+        outputs = study.instructed_answers([item.question for item in facts])
+        for item, output in zip(facts, outputs, strict=True):
             if line := answer_line(output):
                 said = output[: output.find(line) + len(line)]
                 tokens, tail = study.continued(item.question, said, "")

@@ -41,19 +41,17 @@ def fit_probe(search: Search) -> tuple[Probe, dict[str, Any]]:
     items = _questions(search)
     prompts = [Prompt(item.prompt, item.prompt) for item in items]
 
-    def look(asked: Any, model: Any) -> list[tuple[str, Features]]:
-        outputs = closed_book(asked, model)
-        found = features(layer, [prompt.text for prompt in asked], outputs, model)
-        return list(zip(outputs, found, strict=True))
+    def look(asked: Any, model: Any) -> list[Features]:
+        return features(layer, [prompt.text for prompt in asked], closed_book(asked, model), model)
 
-    seen = study.observed(prompts, look)
-    known = [bool(item.recalled(output)) for item, (output, _) in zip(items, seen, strict=True)]
+    outputs = study.answers(prompts)  # marked as the task reads them, which `look`'s are not
+    known = [bool(item.recalled(output)) for item, output in zip(items, outputs, strict=True)]
     if min(known.count(True), known.count(False)) < _FOLDS:
         raise NothingKnownError(
             f"The model knows {sum(known)} of the task's {len(known)} locate questions. Learning "
             f"what it knows takes at least {_FOLDS} known and {_FOLDS} unknown. Try another task."
         )
-    tasks, rows = [item.task for item in items], np.stack([row for _, row in seen])
+    tasks, rows = [item.task for item in items], np.stack(study.observed(prompts, look))
     weights, bias = fitted(rows, known, tasks, search.seed)
     probe = Probe(layer=layer, weights=[float(f"{w:.5g}") for w in weights], bias=round(bias, 4))
     return probe, {"locate_facts": len(known), "locate_known": sum(known)}
