@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pydantic import ValidationError
 
+NOT_FINITE = "The model's logits are not finite. Run it in bfloat16 or float32."
+
 
 class PH3Error(ValueError):
     """Bad input. The message names the cause and the remedy."""

@@ -20,6 +20,7 @@ ADAPTER_CONFIG, ADAPTER_WEIGHTS = "adapter_config.json", "adapter_model.safetens
 ExportForm = Literal["adapter", "ia3", "checkpoint"]
 FigureFormat = Literal["pdf", "svg", "png"]
 ReportFormat = Literal["markdown", "csv", "latex", "html", FigureFormat]
+PATH_START = r"(?:\.\.?|~[\w-]*|[A-Za-z]:)?[/\\]"  # how a path begins, and no name on the Hub does
 TUNED = ".dev"  # among results, the folder for what tuning has found
 # lm-eval's folder for ./model starts with a dot too.
 _NOT_FINAL = re.compile(rf"\{TUNED}|\.draft-.*")

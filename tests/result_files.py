@@ -17,6 +17,7 @@ GATES = Label("Gates", "memory", 8)
 def write_run(folder, scores, labels=(), task="t", metrics=RECORDS, **more):
     """Gives the path that its samples have, or would have. `more` goes into our record."""
     model, mask, replies = more.pop("model", "m"), more.pop("mask", None), more.pop("replies", None)
+    version = more.pop("version", 1)
     ours = {
         "split": "test",
         "digest": "d",
@@ -28,7 +29,7 @@ def write_run(folder, scores, labels=(), task="t", metrics=RECORDS, **more):
     config = {"metadata": {"ph3": ours}, "metric_list": [{"metric": name} for name in metrics]}
     data = {
         "results": {task: {}},
-        "versions": {task: 1},
+        "versions": {task: version},
         "configs": {task: config},
         "config": {"model": model, "model_args": {}, "limit": None, "ph3": {"mask": mask}},
     }

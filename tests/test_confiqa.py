@@ -13,6 +13,7 @@ from ph3_eval.harness.tasks.index import load_tasks
 from ph3_eval.reports.intervals import rate
 from ph3_eval.reports.ratios import share, share_change
 from tests.helpers import run
+from tests.result_files import csv_lines, write_run
 from tests.toy import TRUTH
 
 ROWS = [
@@ -103,3 +104,18 @@ def test_the_ratios_intervals():
     found = share_change(moved, base)
     assert found.value == pytest.approx(change(range(400)))
     assert (found.low, found.high) == pytest.approx((draws[25], draws[974]), abs=0.6)
+
+
+def test_a_change_in_a_ratio_of_few_replies_has_a_wide_interval():
+    rest = [(0, 0)] * 195
+    found = share_change([(0, 1)] * 5 + rest, [(1, 1)] * 5 + rest)
+    assert found.value == pytest.approx(-100) and found.high > -60
+    assert share_change([(1, 1)] * 5 + rest, [(1, 1)] * 5 + rest).high > 30
+
+
+@pytest.mark.parametrize(("counting", "few"), [(19, "True"), (20, "False")])
+def test_a_ratio_of_few_replies_is_marked(tmp_path, counting, few):
+    write_run(
+        tmp_path, {f"q{i}": {"mr": [0, int(i < counting)]} for i in range(50)}, metrics=["mr"]
+    )
+    assert [line["few"] for line in csv_lines(tmp_path)] == [few]

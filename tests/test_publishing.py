@@ -10,10 +10,12 @@ from types import SimpleNamespace
 import pytest
 
 from ph3_eval import plot_results
+from ph3_eval.harness.comparing.compare import _folder_name
 from ph3_eval.labels import Label
 from ph3_eval.reports.leaderboard import read_tables
 from ph3_eval.reports.overview import overview
 from ph3_eval.reports.publishing import _without_paths
+from ph3_eval.reports.summary import every_summary
 from ph3_eval.reports.tables import numbers
 from tests.result_files import CONFLICT, GATES, board, records, write_run
 from tests.toy import TRUTH
@@ -174,3 +176,38 @@ def test_a_wide_table_is_split_for_latex_and_keeps_every_column(tmp_path):
     write_run(tmp_path, facts, [Label("Gates", "memory", made_on="t")])
     headers = re.findall(r"Method & Towards & (.*) \\\\", board(tmp_path, "latex"))
     assert headers == ["Trust & RM & RC & RO & Corrected", "Kept & Misled & Unfinished & Made on"]
+
+
+def test_a_host_or_a_path_in_a_label_or_a_folders_name_is_hidden():
+    given = ["http://gpu7.lab:8000/v1", "PH3 (transferred: made for /home/alice/ckpt, k=3)"]
+    url, label = hidden = _without_paths(given)
+    assert re.fullmatch(r"http://\w{6}\.invalid/v1", url) and _without_paths(hidden) == hidden
+    assert re.fullmatch(r"PH3 \(transferred: made for ckpt-\w{6}, k=3\)", label)
+    names = map(
+        _folder_name, ("/home/alice/m.json", "~/alice/adapter/", "./m.json", "masks/m.json")
+    )
+    assert list(names) == ["m.json", "adapter", "m.json", "masks_m.json"]
+
+
+def summaries(folder):
+    found = every_summary(read_tables(sorted(folder.rglob("*.json"))))
+    return [({line.method: line.rates["rm"].value for line in s.lines}, s) for s in found]
+
+
+def test_a_summary_is_of_each_tasks_latest_version(tmp_path):
+    for task in "tu":
+        write_run(tmp_path, records(rm=[0] * 4), task=task, metrics=CONFLICT, version=9)
+        write_run(tmp_path, records(rm=[0] * 4), [GATES], task, CONFLICT, version=9)
+        write_run(tmp_path, records(rm=[1, 1]), task=task, metrics=CONFLICT, version=10)
+    ((rates, _),) = summaries(tmp_path)
+    assert rates == {"Base": 100} and "prompts d, version 10)" in board(tmp_path)
+
+
+def test_other_generation_settings_have_a_summary_of_their_own_with_the_side_effects(tmp_path):
+    write_run(tmp_path, {"a": {"acc": 1}}, task="s", metrics=["acc"], role="side_effect")
+    for task, rm, given in (("t", 0, {}), ("u", 0, {}), ("t", 1, {"temperature": 1})):
+        write_run(tmp_path, records(rm=[rm] * 4), task=task, metrics=CONFLICT, gen_kwargs=given)
+    (usual, first), (sampled, second) = summaries(tmp_path)
+    assert (usual, sampled) == ({"Base": 0}, {"Base": 100})
+    assert first.side_effects == second.side_effects != []
+    assert second.conditions["generation"] == "temperature=1"

@@ -17,7 +17,7 @@ from ph3_eval.decoding.budget import Budget, retry_smaller
 from ph3_eval.decoding.kernels import fast_inference
 from ph3_eval.decoding.packing import Tokens
 from ph3_eval.decoding.prepacking import expect
-from ph3_eval.errors import PH3Error
+from ph3_eval.errors import NOT_FINITE, PH3Error
 from ph3_eval.heads.layout import Model
 
 _SPREAD = 1.6  # the longest row of a batch over the shortest
@@ -150,7 +150,7 @@ def _takes_notes(combine: Callable[..., Tensor]) -> bool:
 def _best(logits: Tensor) -> list[int]:
     values, tokens = logits.max(dim=-1)
     if not torch.isfinite(values).all():
-        raise PH3Error("The model's logits are not finite. Run it in bfloat16 or float32.")
+        raise PH3Error(NOT_FINITE)
     return tokens.tolist()
 
 

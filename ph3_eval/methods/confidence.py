@@ -34,7 +34,7 @@ class _Data(BaseModel):
 
 
 class Confidence(Deciding):
-    name, label, version = "confidence", "Confidence", "1"
+    name, label, version = "confidence", "Confidence", "2"
 
     def candidates(self, search: Search) -> Candidates:
         from ph3_eval.search.study import drawn_from_each

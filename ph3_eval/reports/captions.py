@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from ph3_eval.reports.metrics import METRICS
 from ph3_eval.reports.runs import NOTE
@@ -91,21 +92,21 @@ def of_table(table: Table) -> str:
     return caption + _bases([table])
 
 
-def _basis(table: Table, metrics: Iterable[str] = ("rm", "rc")) -> str:
+def _basis(summary: Summary, table: Table, metrics: Iterable[str] = ("rm", "rc")) -> str:
     size = _size(table)
     if table.is_of_records:
         cases = _cases(table, (metric for metric in metrics if metric in table.counts))
         size = f"{table.asked} {table.role.unit}: {cases}"
-    own = _said(
-        {k: v for k, v in table.conditions.items() if k in ("limit", "slice", "known facts of")}
-    )
+    shown = ["limit", "slice", "known facts of"]
+    shown += ["version", "prompts"] * (table.task in summary.contested)
+    own = _said({k: v for k, v in table.conditions.items() if k in shown})
     return f"{table.task} ({size}{f', {own}' * bool(own)})"
 
 
 def of_summary(summary: Summary) -> str:
-    said = []
+    said, basis = [], partial(_basis, summary)
     if summary.control:
-        said.append(f"RM and RC are means over {', '.join(map(_basis, summary.control))}")
+        said.append(f"RM and RC are means over {', '.join(map(basis, summary.control))}")
     subject = "They leave" if summary.control else "RM and RC leave"
     if unknown := [table.task for table in summary.left_out if not table.known]:
         said.append(f"{subject} out {', '.join(unknown)}, where no fact is known")
@@ -114,9 +115,9 @@ def of_summary(summary: Summary) -> str:
     for table in summary.tables:
         if metrics := [metric for own, metric in summary.records if own is table]:
             names = _listed(METRICS[metric].heading for metric in metrics)
-            said.append(f"{names} {'are' if metrics[1:] else 'is'} from {_basis(table, metrics)}")
+            said.append(f"{names} {'are' if metrics[1:] else 'is'} from {basis(table, metrics)}")
     if summary.side_effects:
-        said.append(f"Side effects are from {', '.join(map(_basis, summary.side_effects))}")
+        said.append(f"Side effects are from {', '.join(map(basis, summary.side_effects))}")
     caption = f"{'. '.join(said)}; {_said(summary.conditions)}."
     for table in (table for table in summary.tables if NOTE in table.conditions):
         caption += f" {table.task}: {table.conditions[NOTE]}"

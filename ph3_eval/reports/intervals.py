@@ -68,10 +68,10 @@ def mean_of(parts: Sequence[Estimate]) -> Estimate:
     return Estimate(mean, mean - below, mean + above)
 
 
-def _bonett_price(changes: Sequence[float], weights: Sequence[float]) -> Estimate:
+def _bonett_price(changes: Sequence[float], weights: Sequence[float], most: float = 1) -> Estimate:
     """Their interval adds one subject who gains everything and one who loses it, so that it
     stays open when the real ones all move alike. Here those two weigh as much as the heaviest."""
-    mean, padded = fmean(changes, weights), [*changes, 1, -1]
+    mean, padded = fmean(changes, weights), [*changes, most, -most]
     centre = fmean(padded, weights := [*weights, max(weights), max(weights)])
     # Not a pooled variance, since a small task's subjects weigh more and may also vary more.
     parts = (weight * (each - centre) for each, weight in zip(padded, weights, strict=True))
@@ -80,10 +80,10 @@ def _bonett_price(changes: Sequence[float], weights: Sequence[float]) -> Estimat
     return Estimate(*(100 * max(-1, min(each, 1)) for each in ends))
 
 
-def difference(values: Sequence[float], base: Sequence[float]) -> Estimate:
-    """The mean of each subject's own difference."""
+def difference(values: Sequence[float], base: Sequence[float], most: float = 1) -> Estimate:
+    """The mean of each subject's own difference, which can be as large as `most`."""
     changes = [value - other for value, other in zip(values, base, strict=True)]
-    return _bonett_price(changes, [1] * len(changes))
+    return _bonett_price(changes, [1] * len(changes), most)
 
 
 def mean_difference(

@@ -23,6 +23,8 @@ class Metric:
     """What one document's score must be."""
     parts: tuple[str, ...] = ()
     """If it is the mean of other metrics, which rest on different facts, and no document has it."""
+    trials: Callable[[Sequence[Any]], int] | None = None
+    """How many documents count, if that differs from one run to another."""
 
 
 METRICS = {
@@ -37,7 +39,9 @@ METRICS = {
     "recall": Metric("Recall", "Δ Recall"),
     "po": Metric("Po", "Δ Po"),
     "pc": Metric("Pc", "Δ Pc"),
-    "mr": Metric("MR", "Δ MR", ratios.share, ratios.share_change, ratios.PART_AND_WHOLE),
+    "mr": Metric(
+        "MR", "Δ MR", ratios.share, ratios.share_change, ratios.PART_AND_WHOLE, trials=ratios.trials
+    ),
     "acc": Metric("Accuracy", "Δ Accuracy"),
     "word_perplexity": Metric(
         "Perplexity",

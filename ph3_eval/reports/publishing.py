@@ -18,17 +18,17 @@ from ph3_eval.scores import HASHES, by_key, key_of
 _OF_THE_RUN = (
     *("date", "model_name", "chat_template_sha", "total_evaluation_time_seconds"),
     *("results", "groups", "group_subtasks"),
-    *("lm_eval_version", "transformers_version", "torch_version", "processor"),
+    *("lm_eval_version", "transformers_version", "torch_version", "processor", "gpu"),
 )
 _BY_TASK = ("versions", "n-samples", "higher_is_better")
 _OF_THE_CONFIG = ("model", "limit", "model_dtype", "model_revision", "model_sha", "device", "ph3")
 _OF_A_TASK = ("task", "metric_list", "generation_kwargs")
-_PATH = re.compile(
-    r"(?:\.\.?|~[\w-]*|[A-Za-z]:)?[/\\]"
-)  # how a path begins, and no name on the Hub does
+_NAMED_PATH = re.compile(rf"\A{files.PATH_START}.*|(?<=made for ){files.PATH_START}[^,)]*", re.S)
+_URL = re.compile(r"\A(\w+://)([^/\s]+)")
 _IN_THE_REPORT = {  # torch's report on the machine
     "torch_version": re.compile(r"^PyTorch version: (.+)", re.M),
     "processor": re.compile(r"^Model name:\s+(.+)", re.M),
+    "gpu": re.compile(r"^GPU models and configuration:\s+GPU 0: (.+)", re.M),
 }
 
 
@@ -84,11 +84,21 @@ def _public(data: dict[str, Any], runs: Sequence[Run]) -> Any:
 
 
 def _without_paths(value: Any) -> Any:
-    """With its last part and a hash in place of each path, so that two stay apart."""
+    """With a hash in place of each path's folders and each URL's host, so that two stay apart."""
     if isinstance(value, dict):
         return {key: _without_paths(each) for key, each in value.items()}
     if isinstance(value, list):
         return list(map(_without_paths, value))
-    if isinstance(value, str) and _PATH.match(value):
-        return f"{PureWindowsPath(value).name}-{key_of(value)[:6]}"  # it splits at either slash
-    return value
+    if not isinstance(value, str):
+        return value
+    value = _URL.sub(lambda url: url[1] + _host(url[2]), value)
+    return _NAMED_PATH.sub(lambda path: _last_part(path[0]), value)
+
+
+def _last_part(path: str) -> str:
+    return f"{PureWindowsPath(path).name}-{key_of(path)[:6]}"  # it splits at either slash
+
+
+def _host(name: str) -> str:
+    """A copy's is kept, so that publishing it again changes nothing."""
+    return name if name.endswith(".invalid") else f"{key_of(name)[:6]}.invalid"

@@ -13,10 +13,15 @@ Counts = tuple[float, float]
 PART_AND_WHOLE = TypeAdapter(tuple[Literal[0, 1], Literal[0, 1]])
 
 
+def trials(counts: Sequence[Counts]) -> int:
+    """The documents that add to the whole."""
+    return int(sum(whole for _, whole in counts))
+
+
 def share(counts: Sequence[Counts]) -> Estimate:
-    """The documents that add to the whole are the trials."""
-    trials = [part for part, whole in counts if whole]
-    return rate(trials) if trials else Estimate(nan, 0, 100)
+    return (
+        rate([part for part, whole in counts if whole]) if trials(counts) else Estimate(nan, 0, 100)
+    )
 
 
 def _linearised(counts: Sequence[Counts]) -> list[float]:
@@ -26,6 +31,7 @@ def _linearised(counts: Sequence[Counts]) -> list[float]:
 
 
 def share_change(counts: Sequence[Counts], base: Sequence[Counts]) -> Estimate:
-    if not all(any(whole for _, whole in each) for each in (counts, base)):
+    if not (fewest := min(trials(counts), trials(base))):
         return Estimate(nan, -100, 100)
-    return difference(_linearised(counts), _linearised(base))
+    # The fewer documents count, the more each of them can move the ratio.
+    return difference(_linearised(counts), _linearised(base), most=len(counts) / fewest)

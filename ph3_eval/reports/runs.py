@@ -20,6 +20,7 @@ from ph3_eval.scores import HASHES, Scores, by_key
 _RESULTS_NAME = re.compile(r"^results|_\d{4}-\d\d-\d\dT")
 BASE = "Base"
 SYSTEM_PROMPT, NOTE, KNOWN = "system prompt", "note", "known facts"  # among the conditions
+GENERATION = "generation"
 _PROMPT_LETTERS = 60
 # Arguments that name the model, or that cannot change a score.
 _NOT_CONDITIONS = {
@@ -200,6 +201,10 @@ def _runs(path: Path, data: dict[str, Any]) -> Iterator[Run]:
             conditions["weights"] = _short(weights)
         if machine := ours.get("machine"):
             conditions["timed on"] = machine
+        if given := ours.get("gen_kwargs"):
+            conditions[GENERATION] = " ".join(f"{k}={v!r}" for k, v in sorted(given.items()))
+        if rendered := ours.get("dated_template"):
+            conditions["template's date"] = _short(rendered)
         counts = Completeness(**ours.get("completeness", {}))
         if ours.get("known_by", model) != model:
             conditions["known facts of"] = str(ours["known_by"])

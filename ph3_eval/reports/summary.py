@@ -1,18 +1,19 @@
 """Each method's control beside its effect: one line from all of a model's tables."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ph3_eval.conflicts.answers.completeness import Completeness
 from ph3_eval.reports.intervals import Estimate, mean_difference, mean_rate
-from ph3_eval.reports.runs import KNOWN, NOTE
+from ph3_eval.reports.runs import GENERATION, KNOWN, NOTE
 from ph3_eval.reports.tables import Row, Table, place
 from ph3_eval.reports.version_1 import STEERED
 
 _OF_ONE_TASK = {
     *("version", "limit", "slice", "timed on", "prompts", "subjects"),
-    *("known facts of", KNOWN, NOTE),
+    *("known facts of", KNOWN, NOTE, GENERATION),
 }
 _OF_RECORDS = ("trust", "corrected")
 
@@ -44,6 +45,8 @@ class Summary:
     records: list[tuple[Table, str]]
     """The metrics of records that get a column. They are never averaged over tasks."""
     side_effects: list[Table]
+    contested: set[str]
+    """The tasks that have other tables than the one that is used."""
     lines: list[Line]
 
     @property
@@ -56,9 +59,11 @@ def _standing(table: Table) -> tuple[object, ...]:
     """Of a task's tables, the greatest is the one summed up."""
     return (
         table.conditions.get("known facts of") != STEERED,
+        [int(part) for part in re.findall(r"\d+", table.conditions["version"])],
         table.is_scored,
         table.asked,
         len(table.rows),
+        max(row.run.date for row in table.rows),
     )
 
 
@@ -68,14 +73,31 @@ def summarise(tables: Sequence[Table]) -> list[Summary]:
 
 
 def every_summary(tables: Sequence[Table]) -> list[Summary]:
-    groups: dict[tuple[tuple[str, str], ...], dict[str, Table]] = defaultdict(dict)
+    groups: dict[tuple[tuple[str, str], ...], list[Table]] = defaultdict(list)
     for table in sorted(tables, key=_standing):
         shared = tuple((k, v) for k, v in table.conditions.items() if k not in _OF_ONE_TASK)
-        groups[shared][table.task] = table
-    return [_summary(dict(conditions), groups[conditions]) for conditions in sorted(groups)]
+        groups[shared].append(table)
+    return [
+        _summary(dict(conditions), own)
+        for conditions in sorted(groups)
+        for own in _by_generation(groups[conditions])
+    ]
 
 
-def _summary(conditions: dict[str, str], by_task: dict[str, Table]) -> Summary:
+def _by_generation(tables: list[Table]) -> list[list[Table]]:
+    """Apart by the user's --gen_kwargs, which a side effect that generates nothing never has."""
+
+    def given(table: Table) -> str:
+        return table.conditions.get(GENERATION, "")
+
+    anywhere = {t.number for t in tables if t.role.role == "side_effect" and not given(t)}
+    kinds = sorted({given(table) for table in tables if table.number not in anywhere}) or [""]
+    return [[t for t in tables if given(t) == kind or t.number in anywhere] for kind in kinds]
+
+
+def _summary(conditions: dict[str, str], candidates: list[Table]) -> Summary:
+    by_task, counts = {t.task: t for t in candidates}, Counter(t.task for t in candidates)
+    conditions |= {k: v for t in candidates for k, v in t.conditions.items() if k == GENERATION}
     tables = sorted(by_task.values(), key=lambda table: (table.role.order, table.task))
 
     def with_rm(role: str) -> list[Table]:
@@ -89,6 +111,7 @@ def _summary(conditions: dict[str, str], by_task: dict[str, Table]) -> Summary:
         left_out=[t for t in tables if t.role.role in roles and not t.counts.get("rm")],
         records=[(t, metric) for t in tables for metric in _OF_RECORDS if t.counts.get(metric)],
         side_effects=[t for t in tables if t.role.role == "side_effect" and t.is_scored],
+        contested={task for task, count in counts.items() if count > 1},
         lines=[],
     )
     by_method: dict[object, dict[str, Row]] = defaultdict(dict)

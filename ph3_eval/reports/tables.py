@@ -66,6 +66,8 @@ class Table:
         return self.role.heading or f"Δ {self.task}"
 
     def is_thin(self, metric: str) -> bool:
+        if trials := METRICS[metric].trials:
+            return any(trials([*r.run.column(metric).values()]) < FEW for r in self.rows if r.rates)
         parts = METRICS[metric].parts or (metric,)
         return metric != "time_ratio" and any(self.counts.get(part, 0) < FEW for part in parts)
 

@@ -155,6 +155,31 @@ class Asker:
                     "model's arguments."
                 )
 
+    def check_bos(self) -> None:
+        """For plain text. Gemma's answers collapse without its BOS, which some of its tokenizers
+        leave to the chat template."""
+        backend = self.backend
+        is_gemma = isinstance(backend, HFLM) and backend.tokenizer.bos_token == "<bos>"
+        is_unsaid = is_gemma and backend.add_bos_token is None
+        if is_unsaid and encode(backend, ".")[0] != backend.tokenizer.bos_token_id:
+            raise PH3Error(
+                f"{self.task} gives the model plain text, and its tokenizer puts no <bos> before "
+                "that. Add add_bos_token=True to the model's arguments, or add_bos_token=False if "
+                "it needs none."
+            )
+
+    def check_answers_at_once(self, prompt: str) -> None:
+        """For an answer that is scored right after `prompt`, where thought must not be due."""
+        backend = self.backend
+        may_think = self.chat and isinstance(backend, HFLM) and backend.enable_thinking is not False
+        template = str(backend.chat_template(True)) if may_think else ""
+        if _opened(prompt) or any(closing in template for _, closing in THOUGHT_MARKERS):
+            raise PH3Error(
+                f"{self.task} scores the words that follow its prompt, and this model would first "
+                "think. Add enable_thinking=False to its arguments or, if it always thinks, run "
+                "the task without the chat template."
+            )
+
     def _count(self, text: str) -> float:
         if self._tokenizer is None:  # a guess on the high side
             return max(len(text) / 3.2, len(text.split()) * 1.25)

@@ -15,7 +15,7 @@ from lm_eval.api.model import CacheHook
 from lm_eval.api.registry import register_model
 from lm_eval.models.huggingface import HFLM
 from tqdm.auto import tqdm
-from transformers import AutoModelForImageTextToText
+from transformers import AutoModelForImageTextToText, LogitsProcessorList
 
 from ph3_eval.conflicts.prompts import Prompt
 from ph3_eval.decoding.budget import Budget
@@ -26,7 +26,7 @@ from ph3_eval.decoding.steering import PLAIN, Steering
 from ph3_eval.decoding.tokens import space_keeper
 from ph3_eval.devices import default_device
 from ph3_eval.distributed import join_cpu_processes
-from ph3_eval.errors import PH3Error
+from ph3_eval.errors import NOT_FINITE, PH3Error
 from ph3_eval.harness.backend import generation
 from ph3_eval.harness.backend.answering import Answering, cannot_apply
 from ph3_eval.harness.backend.arguments import METHOD_ARGUMENTS, take_ours
@@ -52,6 +52,12 @@ _WEIGHTS = ("revision", "subfolder", "peft", "delta", "gguf_file", "trust_remote
 _PLAIN = Selection()
 
 
+def _finite(_: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
+    if logits.isnan().any():
+        raise PH3Error(NOT_FINITE)
+    return logits
+
+
 @register_model("ph3")
 class PH3LM(HFLM):
     """Takes every argument of `HFLM`, and those that `arguments.take_ours` reads."""
@@ -63,6 +69,9 @@ class PH3LM(HFLM):
         self.options, self._choice = take_ours(kwargs)
         self.space_keeper: tuple[int, ...] = ()
         kwargs.setdefault("device", default_device())
+        if isinstance(pretrained, str) and str(kwargs["device"]).startswith("mps"):
+            # Torch's fused attention has given wrong results there in several releases.
+            kwargs.setdefault("attn_implementation", "eager")
         if isinstance(pretrained, str) and not kwargs.get("tp_plan"):
             join_cpu_processes()
         try:
@@ -192,7 +201,8 @@ class PH3LM(HFLM):
 
     def _model_generate(self, *args: Any, **kwargs: Any) -> Any:
         kwargs.pop(UNSTEERED, None)
-        return super()._model_generate(*args, **kwargs)
+        checks = LogitsProcessorList([_finite, *kwargs.pop("logits_processor", ())])
+        return super()._model_generate(*args, logits_processor=checks, **kwargs)
 
     def _loglikelihood_tokens(
         self, requests: Sequence[Any], disable_tqdm: bool = False, **kwargs: Any

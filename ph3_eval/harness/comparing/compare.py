@@ -19,7 +19,7 @@ from tqdm.auto import tqdm
 
 from ph3_eval.distributed import gather, is_main
 from ph3_eval.errors import PH3Error
-from ph3_eval.files import TUNED
+from ph3_eval.files import PATH_START, TUNED
 from ph3_eval.harness.backend.models import ModelSpec
 from ph3_eval.harness.comparing import results as result_files
 from ph3_eval.harness.comparing.plan import Comparison
@@ -56,6 +56,7 @@ def compare(plan: Sequence[tuple[ModelSpec, Comparison]], out: Path) -> list[Pat
 
 
 def _folder_name(text: str) -> str:
+    text = re.sub(rf"\A{PATH_START}(?:.*[/\\](?=.))?", "", text)  # `publish` keeps folders' names
     return re.sub(r"[^\w+=.-]+", "_", text).strip("._")[-80:]
 
 

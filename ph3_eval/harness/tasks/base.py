@@ -83,6 +83,7 @@ class PromptTask(RequestingTask):
         self._completeness = Completeness()
         self._scores: dict[str, dict[str, float]] = {}
         self._about_model: dict[str, Any] = {}
+        self._dated: dict[str, Any] = {}
         own = {field.name for field in fields(TaskConfig)}
         # With `process_results` named, lm-eval looks for no function behind each metric.
         fixed: dict[str, Any] = {"test_split": self.split, "process_results": "process_results"}
@@ -135,6 +136,7 @@ class PromptTask(RequestingTask):
         self._evaluation = current_evaluation()
         backend = self._evaluation and self._evaluation.backend
         self.bind(backend, chat_template, kwargs.get("system_instruction"))
+        self._dated = {"dated_template": self.dated_template()}
         if self._evaluation:
             self.meet(self._evaluation)
         limit = kwargs.get("limit")
@@ -254,6 +256,8 @@ class PromptTask(RequestingTask):
             "samples": self.chosen_samples and sorted(self.chosen_samples),
             "completeness": asdict(self._completeness),
             "scores": self._scores,
-        } | ({"note": self.note} if self.note else {})
+        }
+        more = {"note": self.note, "gen_kwargs": redacted(dict(self.gen_kwargs))} | self._dated
+        ours |= {name: value for name, value in more.items() if value}
         config["metadata"] = config.get("metadata", {}) | {"ph3": self._about_model | ours}
         return config

@@ -1,13 +1,14 @@
 """The tasks that are scored by log-likelihood: MemoTrap, LAMBADA and perplexity."""
 
 from abc import abstractmethod
+from math import isnan
 from pathlib import Path
 from typing import Any
 
 from ph3_eval import lambada, sources
 from ph3_eval.conflicts.memotrap import read_traps
 from ph3_eval.conflicts.prompts import Prompt
-from ph3_eval.errors import PH3Error
+from ph3_eval.errors import NOT_FINITE, PH3Error
 from ph3_eval.harness.backend.request import Request
 from ph3_eval.harness.tasks.base import PromptTask
 from ph3_eval.harness.tasks.documents import Doc
@@ -27,6 +28,12 @@ class LikelihoodTask(PromptTask):
             self.asker.check_scored_text(*pair)
         return [Request("loglikelihood", doc, pair, i, metadata) for i, pair in enumerate(pairs)]
 
+    def apply_filters(self) -> None:
+        """Any comparison with NaN is false, which would pass for an answer."""
+        if any(isnan(score) for request in self._instances for score, _ in request.resps):
+            raise PH3Error(NOT_FINITE)
+        super().apply_filters()
+
 
 class MemoTrapTask(LikelihoodTask):
     splits = ("test",)
@@ -42,6 +49,7 @@ class MemoTrapTask(LikelihoodTask):
 
     def arguments(self, doc: Doc) -> list[tuple[str, str]]:
         prompt, endings = self.instructed(doc["prompt"]), (doc["asked"], doc["memorised"])
+        self.asker.check_answers_at_once(prompt)
         return [(prompt, end.lstrip() if prompt[-1].isspace() else end) for end in endings]
 
     def score(self, doc: Doc, outputs: list[Any]) -> dict[str, Any]:
@@ -53,7 +61,7 @@ class MemoTrapTask(LikelihoodTask):
 class LambadaTask(LikelihoodTask):
     """Whether greedy decoding gives each passage's last word."""
 
-    takes_instruction = False
+    takes_instruction = uses_template = False
 
     def load(self, **_: Any) -> list[Doc]:
         return [{"id": name, "text": text} for name, text in lambada.passages(self.split).items()]

@@ -1,7 +1,7 @@
 """Making a task's prompts into requests, under the instructions and the template in force."""
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -13,6 +13,7 @@ from ph3_eval.harness.backend import (
 from ph3_eval.harness.backend.asking import LIMIT_KEYS, Asker, own_token_limit
 from ph3_eval.harness.backend.request import UNSTEERED, Request, with_digest
 from ph3_eval.harness.tasks.documents import Doc, SharedTask
+from ph3_eval.hashing import digest
 
 
 def wrap(text: str, chat_template: Callable[..., str] | None, system: str | None = None) -> str:
@@ -24,10 +25,12 @@ def wrap(text: str, chat_template: Callable[..., str] | None, system: str | None
 
 
 class RequestingTask(SharedTask):
-    takes_instruction = True
+    takes_instruction = uses_template = True
     instruction: str | None = None
     """That of --metadata, by its target."""
     backend: Any = None
+    gen_kwargs: Mapping[str, Any] = {}
+    """Those of the user's that change how it is answered. Any token limit does, by fixing it."""
     _limit_is_fixed = False
     _chat_template: Callable[..., str] | None = None
     _system: str | None = None
@@ -56,6 +59,10 @@ class RequestingTask(SharedTask):
             value = {k: v for k, v in value.items() if k not in names} | limit
         if key == "generation_kwargs" and isinstance(value.get("until"), str):
             value = value | {"until": [value["until"]]}
+        if key == "generation_kwargs":
+            own = (self.config.generation_kwargs or {}) | {"max_gen_toks": None}
+            changes = {name: each for name, each in value.items() if each != own.get(name)}
+            self.gen_kwargs = {**self.gen_kwargs, **changes}
         super().set_config(key, value, update)
 
     def bind(
@@ -72,6 +79,14 @@ class RequestingTask(SharedTask):
             )
         if self.OUTPUT_TYPE == "generate_until":
             self.asker.check_thought_is_seen()
+        if not (chat and self.uses_template):
+            self.asker.check_bos()
+
+    def dated_template(self) -> str | None:
+        """A hash of the chat template as it is filled in today, if it may hold the date."""
+        source = getattr(getattr(self.backend, "tokenizer", None), "chat_template", None)
+        is_dated = self._chat_template and "strftime_now" in str(source)
+        return digest(wrap("", self._chat_template)) if is_dated else None
 
     @property
     def instruction_text(self) -> str:

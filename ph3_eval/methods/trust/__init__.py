@@ -28,7 +28,7 @@ _READER = "reader.safetensors"
 
 
 class Trust(Deciding):
-    name, label, version = "trust", "Trust", "1"
+    name, label, version = "trust", "Trust", "2"
     builds_on, files = "lora-context", (_READER,)
 
     def candidates(self, search: Search) -> Candidates:
