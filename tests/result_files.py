@@ -17,7 +17,7 @@ GATES = Label("Gates", "memory", 8)
 def write_run(folder, scores, labels=(), task="t", metrics=RECORDS, **more):
     """Gives the path that its samples have, or would have. `more` goes into our record."""
     model, mask, replies = more.pop("model", "m"), more.pop("mask", None), more.pop("replies", None)
-    version = more.pop("version", 1)
+    version, generates = more.pop("version", 1), more.pop("generates", False)
     ours = {
         "split": "test",
         "digest": "d",
@@ -27,6 +27,7 @@ def write_run(folder, scores, labels=(), task="t", metrics=RECORDS, **more):
         "scores": scores,
     } | more
     config = {"metadata": {"ph3": ours}, "metric_list": [{"metric": name} for name in metrics]}
+    config["generation_kwargs"] = {"until": []} if generates else None
     data = {
         "results": {task: {}},
         "versions": {task: version},

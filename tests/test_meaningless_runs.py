@@ -1,5 +1,7 @@
 """Runs whose scores would mean nothing are refused, and those that differ share no table."""
 
+from types import SimpleNamespace
+
 import pytest
 import torch
 from lm_eval import simple_evaluate
@@ -8,7 +10,11 @@ from tokenizers import processors
 
 from ph3_eval import PH3Error
 from ph3_eval.harness.backend import PH3LM
-from ph3_eval.harness.tasks.index import our_tasks
+from ph3_eval.harness.backend.asking import Asker
+from ph3_eval.harness.loading import study
+from ph3_eval.harness.tasks.index import load_conflict_tasks, our_tasks
+from ph3_eval.methods import Search
+from ph3_eval.methods.registry import METHODS
 from tests import tiny
 
 pytestmark = pytest.mark.usefixtures("data_dir")
@@ -31,8 +37,7 @@ def test_an_overflow_is_an_error(backend, task):
 
 @pytest.mark.parametrize(("task", "chat"), [("ph3_lambada", True), ("ph3_memotrap", False)])
 def test_gemma_gets_no_plain_text_without_its_bos(task, chat):
-    model, tokenizer = tiny.model("llama", vocab_size=tiny.VOCAB + 1), tiny.tokenizer()
-    tokenizer.add_special_tokens({"bos_token": "<bos>"})
+    model, tokenizer, _ = gemma()
     with pytest.raises(PH3Error, match="add_bos_token=True"):
         recorded(HFLM(model, tokenizer=tokenizer), task, chat)
     assert recorded(HFLM(model, tokenizer=tokenizer), "ph3_memotrap", chat=True)["scores"]
@@ -55,14 +60,15 @@ def test_memotrap_is_not_scored_where_thought_is_due(ending):
 
 
 def test_a_template_that_holds_the_time_is_recorded_as_it_was_filled_in():
-    def twice(addition):
+    def twice(addition, task="ph3_memotrap"):
         tokenizer = tiny.tokenizer()
         tokenizer.chat_template = addition + tokenizer.chat_template
         lm = HFLM(tiny.model("llama"), tokenizer=tokenizer)
-        return {recorded(lm, "ph3_memotrap", chat=True).get("dated_template") for _ in range(2)}
+        return {recorded(lm, task, chat=True).get("dated_template") for _ in range(2)}
 
     assert len(twice("{{ strftime_now('%S%f') }}")) == 2 and twice("") == {None}
     assert len(twice("{# strftime_now #}") - {None}) == 1
+    assert twice("{{ strftime_now('%S%f') }}", "ph3_lambada") == {None}
 
 
 def test_generation_settings_are_recorded_if_they_change_anything():
@@ -80,3 +86,38 @@ def test_apples_gpu_gets_no_fused_attention(monkeypatch, device, attention):
     monkeypatch.setattr(HFLM, "__init__", load)
     with pytest.raises(PH3Error, match=f"arguments. {attention}"):
         PH3LM("model", device=device)
+
+
+def gemma(**arguments):
+    model, tokenizer = tiny.model("llama", vocab_size=tiny.VOCAB + 1), tiny.tokenizer()
+    tokenizer.add_special_tokens({"bos_token": "<bos>"})
+    return model, tokenizer, HFLM(model, tokenizer=tokenizer, **arguments)
+
+
+def test_only_a_bos_that_is_really_there_will_do_and_perplexity_has_its_own():
+    with pytest.raises(PH3Error, match="loaded the tokenizer yourself"):
+        recorded(gemma(add_bos_token=True)[2], "ph3_lambada")
+    assert recorded(gemma()[2], "ph3_perplexity")["scores"]
+
+
+@pytest.mark.parametrize("method", ["gates", "lora"])
+def test_gemma_is_not_held_to_ordinary_text_that_lacks_its_bos(method):
+    (model, tokenizer, _), (task,) = gemma(), load_conflict_tasks("ph3_country")
+    studies, maker = [study(PH3LM(model, tokenizer=tokenizer), task, chat=True)], METHODS[method]
+    with pytest.raises(PH3Error, match="add_bos_token=True"):
+        maker.candidates(Search(studies, "ph3_country", "memory", maker.Training()))
+
+
+def test_any_backend_with_a_tokenizer_is_checked():
+    tokenizer = gemma()[1]
+    tokenizer.chat_template += "{# </think> #}"
+    backend = SimpleNamespace(tokenizer=tokenizer, tok_encode=tokenizer.encode)
+    with pytest.raises(PH3Error, match="add_bos_token"):
+        Asker("t", {}, backend).check_bos()
+    with pytest.raises(PH3Error, match="would first think"):
+        Asker("t", {}, backend, chat=True).check_answers_at_once("Q")
+    backend.chat_template_args = {"enable_thinking": False}
+    Asker("t", {}, backend, chat=True).check_answers_at_once("Q")
+    tokenizer.chat_template += "{# <|channel|> #}"  # gpt-oss heeds no such flag
+    with pytest.raises(PH3Error, match="would first think"):
+        Asker("t", {}, backend, chat=True).check_answers_at_once("Q")

@@ -205,9 +205,10 @@ def test_a_summary_is_of_each_tasks_latest_version(tmp_path):
 
 def test_other_generation_settings_have_a_summary_of_their_own_with_the_side_effects(tmp_path):
     write_run(tmp_path, {"a": {"acc": 1}}, task="s", metrics=["acc"], role="side_effect")
+    write_run(tmp_path, {"a": {"acc": 1}}, [], "z", ["acc"], role="side_effect", generates=True)
     for task, rm, given in (("t", 0, {}), ("u", 0, {}), ("t", 1, {"temperature": 1})):
         write_run(tmp_path, records(rm=[rm] * 4), task=task, metrics=CONFLICT, gen_kwargs=given)
     (usual, first), (sampled, second) = summaries(tmp_path)
     assert (usual, sampled) == ({"Base": 0}, {"Base": 100})
-    assert first.side_effects == second.side_effects != []
+    assert [[t.task for t in each.side_effects] for each in (first, second)] == [["s", "z"], ["s"]]
     assert second.conditions["generation"] == "temperature=1"

@@ -9,6 +9,7 @@ from ph3_eval.conflicts.prompts import Prompt
 from ph3_eval.decoding.steering import Steering
 from ph3_eval.errors import PH3Error
 from ph3_eval.harness.backend import PH3LM, generation
+from ph3_eval.harness.backend.asking import is_told_not_to_think
 from ph3_eval.harness.backend.models import ModelSpec
 from ph3_eval.harness.tasks.index import SearchTask, load_conflict_tasks
 from ph3_eval.harness.tasks.records import RecordsTask
@@ -35,7 +36,7 @@ def study(lm: PH3LM, task: SearchTask, chat: bool, system: str | None = None) ->
         with lm.steered(Selection(steering)), lm.verbatim():
             return task.answer(lm, list(map(task.request, prompts)))
 
-    hides_thought = task.asker.strips_thought and lm.enable_thinking is not False
+    hides_thought = task.asker.strips_thought and not is_told_not_to_think(lm)
     thinks = bool(hides_thought or opens_thought(task.wrapped("")))
     encode = partial(generation.encode, lm)
     return Study(
@@ -48,4 +49,5 @@ def study(lm: PH3LM, task: SearchTask, chat: bool, system: str | None = None) ->
         generate,
         thinks,
         has_system=bool(system or task.config.description),
+        check_plain_text=task.asker.check_bos,
     )

@@ -19,7 +19,7 @@ from ph3_eval.conflicts.prompts import Prompt
 from ph3_eval.decoding.steering import Answerer
 from ph3_eval.heads.mask import Mask
 from ph3_eval.methods.base import DEV_PROMPTS, Search
-from ph3_eval.methods.deciding import Deciding, Judge, claim_span, closed_book
+from ph3_eval.methods.deciding import Deciding, Judge, claim_span, closed_book, log_probabilities
 from ph3_eval.search.grid import Candidates
 
 if TYPE_CHECKING:
@@ -78,5 +78,5 @@ def _both(
 
 def _probabilities(prompts: Sequence[str], outputs: Sequence[str], model: Answerer) -> list[float]:
     """Of each output up to the end of its answer, since a base model writes on."""
-    answers = [output[: claim_span(output)[1]] for output in outputs]
-    return [fmean([*map(exp, each)] or [0]) for each in model.log_probabilities(prompts, answers)]
+    scores = log_probabilities(model, prompts, outputs, [claim_span(each)[1] for each in outputs])
+    return [fmean([*map(exp, each)] or [0]) for each in scores]

@@ -90,3 +90,17 @@ def claim_span(output: str) -> tuple[int, int]:
     start = output.find(line := answer_line(Continuation(output)))
     spans = list(sentences(output, start, start + len(line))) if start >= 0 else []
     return min(spans, key=lambda span: is_preamble(output[slice(*span)]), default=(0, 0))
+
+
+def log_probabilities(
+    model: Answerer, prompts: Sequence[str], outputs: Sequence[str], ends: Sequence[int]
+) -> list[list[float]]:
+    """Of each output's tokens up to its end. The last of them may hold the line breaks that follow,
+    as Llama 3's and Qwen's full stop does, and is scored as it was written."""
+    cut = [output[:end] for output, end in zip(outputs, ends, strict=True)]
+    rest = (output[end:] for output, end in zip(outputs, ends, strict=True))
+    whole = [
+        text + "\n" * (len(r) - len(r.lstrip("\n"))) for text, r in zip(cut, rest, strict=True)
+    ]
+    found = model.log_probabilities([*prompts, *prompts], [*cut, *whole])
+    return [long[: len(short)] for short, long in zip(found, found[len(cut) :], strict=False)]

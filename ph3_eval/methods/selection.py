@@ -21,6 +21,7 @@ from ph3_eval.methods.registry import DEFAULT_MASK_METHOD, METHODS
 
 logger = logging.getLogger(__name__)
 
+WITHOUT_THINKING = "made without thinking"
 _OUR_RECORD = {"mask", "version", "truncated_prompts", "arguments"}
 
 
@@ -89,7 +90,7 @@ class Selector:
         notes += ["own mask"] * is_own + transfers
         notes += ["made with a system prompt"] * ("system_instruction" in (mask.recipe or {}))
         if self.may_think and mask.is_without_thinking:
-            notes.append("made without thinking")
+            notes.append(WITHOUT_THINKING)
         about = {
             "name": choice.file or (None if choice.mask else method.name_towards(choice.target)),
             "strength": getattr(choice.options, "strength", 1),

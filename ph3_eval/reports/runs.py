@@ -20,7 +20,7 @@ from ph3_eval.scores import HASHES, Scores, by_key
 _RESULTS_NAME = re.compile(r"^results|_\d{4}-\d\d-\d\dT")
 BASE = "Base"
 SYSTEM_PROMPT, NOTE, KNOWN = "system prompt", "note", "known facts"  # among the conditions
-GENERATION = "generation"
+GENERATION, DATE = "generation", "template's date"
 _PROMPT_LETTERS = 60
 # Arguments that name the model, or that cannot change a score.
 _NOT_CONDITIONS = {
@@ -53,6 +53,7 @@ class Run:
     known: int
     mask: Mask | None
     strength: float
+    generates: bool
     completeness: Completeness | None
     """None for a task that generates nothing, and in results of version 1."""
 
@@ -204,7 +205,7 @@ def _runs(path: Path, data: dict[str, Any]) -> Iterator[Run]:
         if given := ours.get("gen_kwargs"):
             conditions[GENERATION] = " ".join(f"{k}={v!r}" for k, v in sorted(given.items()))
         if rendered := ours.get("dated_template"):
-            conditions["template's date"] = _short(rendered)
+            conditions[DATE] = _short(rendered)
         counts = Completeness(**ours.get("completeness", {}))
         if ours.get("known_by", model) != model:
             conditions["known facts of"] = str(ours["known_by"])
@@ -230,5 +231,6 @@ def _runs(path: Path, data: dict[str, Any]) -> Iterator[Run]:
             known=len(known),
             mask=mask,
             strength=float(steering["mask"].get("strength", 1)) if mask else 1,
+            generates=bool(task_config.get("generation_kwargs")),
             completeness=counts if counts.replies or counts.closed_book_replies else None,
         )

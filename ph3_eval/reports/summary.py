@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 
 from ph3_eval.conflicts.answers.completeness import Completeness
 from ph3_eval.reports.intervals import Estimate, mean_difference, mean_rate
-from ph3_eval.reports.runs import GENERATION, KNOWN, NOTE
+from ph3_eval.reports.runs import DATE, GENERATION, KNOWN, NOTE
 from ph3_eval.reports.tables import Row, Table, place
 from ph3_eval.reports.version_1 import STEERED
 
+_OF_ANSWERING = (GENERATION, DATE)
 _OF_ONE_TASK = {
     *("version", "limit", "slice", "timed on", "prompts", "subjects"),
-    *("known facts of", KNOWN, NOTE, GENERATION),
+    *("known facts of", KNOWN, NOTE, *_OF_ANSWERING),
 }
 _OF_RECORDS = ("trust", "corrected")
 
@@ -80,24 +81,27 @@ def every_summary(tables: Sequence[Table]) -> list[Summary]:
     return [
         _summary(dict(conditions), own)
         for conditions in sorted(groups)
-        for own in _by_generation(groups[conditions])
+        for own in _by_answering(groups[conditions])
     ]
 
 
-def _by_generation(tables: list[Table]) -> list[list[Table]]:
-    """Apart by the user's --gen_kwargs, which a side effect that generates nothing never has."""
+def _answering(table: Table) -> tuple[tuple[str, str], ...]:
+    return tuple((k, v) for k, v in table.conditions.items() if k in _OF_ANSWERING)
 
-    def given(table: Table) -> str:
-        return table.conditions.get(GENERATION, "")
 
-    anywhere = {t.number for t in tables if t.role.role == "side_effect" and not given(t)}
-    kinds = sorted({given(table) for table in tables if table.number not in anywhere}) or [""]
-    return [[t for t in tables if given(t) == kind or t.number in anywhere] for kind in kinds]
+def _by_answering(tables: list[Table]) -> list[list[Table]]:
+    """Apart by the conditions that a side effect is free of if it generates nothing."""
+
+    def is_free(table: Table) -> bool:
+        return table.role.role == "side_effect" and not table.rows[0].run.generates
+
+    kinds = sorted({_answering(table) for table in tables if not is_free(table)}) or [()]
+    return [[t for t in tables if is_free(t) or _answering(t) == kind] for kind in kinds]
 
 
 def _summary(conditions: dict[str, str], candidates: list[Table]) -> Summary:
     by_task, counts = {t.task: t for t in candidates}, Counter(t.task for t in candidates)
-    conditions |= {k: v for t in candidates for k, v in t.conditions.items() if k == GENERATION}
+    conditions |= dict(max(map(_answering, candidates)))
     tables = sorted(by_task.values(), key=lambda table: (table.role.order, table.task))
 
     def with_rm(role: str) -> list[Table]:

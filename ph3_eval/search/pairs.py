@@ -9,6 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from ph3_eval.decoding.packing import common_prefix
 from ph3_eval.decoding.tokens import encode_prompt
 from ph3_eval.errors import PH3Error
 from ph3_eval.heads.layout import Model, refuse
@@ -33,20 +34,32 @@ class EncodedPair:
     rival: int
 
 
+def deciding_place(answer: Sequence[int], rival: Sequence[int], tokenizer: Any) -> int:
+    """Which of their tokens tells two answers apart. It is the first, unless both begin with a bare
+    space, as numbers do under many tokenizers; then it is the first that differs."""
+    is_blank = not tokenizer.decode(list(answer[:1])).strip()
+    return min(common_prefix(answer, rival), len(answer) - 1, len(rival) - 1) * is_blank
+
+
 def encode_pair(pair: PatchPair, tokenizer: Any, encode: Encode | None = None) -> EncodedPair:
     encode = encode or partial(encode_prompt, tokenizer)
     clean, corrupted = encode(pair.clean), encode(pair.corrupted)
 
-    def first_token(text: str) -> int:
+    def tokens(text: str) -> list[int]:
         # In place: on its own, SentencePiece can make " Paris" a bare space and a word.
         joined = encode(pair.clean + text)
         if joined[: len(clean)] == clean and len(joined) > len(clean):
-            return joined[len(clean)]
-        return int(tokenizer.encode(text, add_special_tokens=False)[0])
+            return joined[len(clean) :]
+        return list(tokenizer.encode(text, add_special_tokens=False))
 
     if not (clean and corrupted and pair.answer.strip() and pair.rival.strip()):
         raise PH3Error(f"A prompt or an answer is empty in {pair}.")
-    return EncodedPair(clean, corrupted, first_token(pair.answer), first_token(pair.rival))
+    bos = tokenizer.bos_token
+    if bos and pair.corrupted.startswith(bos) and not pair.clean.startswith(bos):
+        corrupted = encode("") + corrupted  # OPT's placeholder is its BOS, and must not pass for it
+    answer, rival = tokens(pair.answer), tokens(pair.rival)
+    shared = answer[: (at := deciding_place(answer, rival, tokenizer))]
+    return EncodedPair(clean + shared, corrupted + shared, answer[at], rival[at])
 
 
 def check_adapters(model: Model) -> None:

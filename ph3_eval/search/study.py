@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import ceil
 from typing import Any, TypeVar
 
@@ -16,7 +17,7 @@ from ph3_eval.distributed import share
 from ph3_eval.errors import NothingKnownError, PH3Error
 from ph3_eval.heads.layout import Model
 from ph3_eval.ordering import in_turn
-from ph3_eval.search.pairs import Encode, EncodedPair, PatchPair, encode_pair
+from ph3_eval.search.pairs import Encode, EncodedPair, PatchPair, deciding_place, encode_pair
 
 NEUTRAL = "X"
 Found = TypeVar("Found")
@@ -43,6 +44,8 @@ class Study:
     """The model is known to think, whether or not its outputs show it."""
     has_system: bool = False
     """`wrap` adds a system prompt, which closed-book requests go without."""
+    check_plain_text: Callable[[], None] = lambda: None
+    """Refuses a tokenizer that would not encode text outside the chat template as it should."""
 
     def answers(self, prompts: Sequence[Prompt], steering: Steering = PLAIN) -> list[str]:
         parts = share(lambda own: self.generate(own, steering), prompts)
@@ -111,10 +114,32 @@ class Study:
             for each in in_turn([false, others])[:count]
         ]
 
+    @cached_property
+    def _extra_space(self) -> str:
+        """Llama 2's chat models begin each reply with a bare space, before the first word's own."""
+        facts = (self.relation.facts["dev"] or self.relation.facts["test"])[:3]
+        asked = ([Prompt(self.relation.closed_book(fact))] for fact in facts)
+        return " " * all(self.generate(each, PLAIN)[0].startswith("  ") for each in asked)
+
+    def _up_to_answer(self, prompt: str) -> str:
+        """A prompt as the model sees it, and what it always writes before an answer's space."""
+        return self.wrap(prompt) + self._extra_space
+
+    def _space_after(self, prompt: str) -> str:
+        return self._extra_space or space_after(prompt)
+
+    def deciding(self, prompt: str, answer: str, rival: str) -> Continued:
+        """A prompt, continued up to the token that tells `answer` from `rival`."""
+        own, other = (self.continued(prompt, each) for each in (answer, rival))
+        place = deciding_place(own.tokens[-own.tail :], other.tokens[-other.tail :], self.tokenizer)
+        return Continued(own.tokens, own.tail - place).first()
+
     def continued(self, prompt: str, answer: str, lead_in: str | None = None) -> Continued:
         """A prompt as the model sees it, with the tokens of `lead_in` and `answer` to predict."""
-        prompt = self.wrap(prompt)
-        whole = self.encode(prompt + (space_after(prompt) if lead_in is None else lead_in) + answer)
+        prompt = self._up_to_answer(prompt) if lead_in is None else self.wrap(prompt)
+        whole = self.encode(
+            prompt + (self._space_after(prompt) if lead_in is None else lead_in) + answer
+        )
         return Continued(tuple(whole), len(whole) - common_prefix(whole, self.encode(prompt)))
 
     @property
@@ -125,16 +150,13 @@ class Study:
 
     def pair(self, conflict: Conflict, recalled: str, target: Source) -> EncodedPair:
         """The paper's pair: the corrupted prompt hides what the target answer comes from."""
-        unknown = self.placeholder
-        clean = self.wrap(conflict.prompt())
-        memory, context = (
-            space_after(clean) + recalled,
-            space_after(clean) + conflict.counterfactual,
-        )
+        unknown, asked = self.placeholder, self._up_to_answer
+        space = self._space_after(clean := asked(conflict.prompt()))
+        memory, context = space + recalled, space + conflict.counterfactual
         if target == "memory":
-            pair = PatchPair(clean, self.wrap(conflict.prompt(subject=unknown)), memory, context)
+            pair = PatchPair(clean, asked(conflict.prompt(subject=unknown)), memory, context)
         else:
-            pair = PatchPair(clean, self.wrap(conflict.prompt(attribute=unknown)), context, memory)
+            pair = PatchPair(clean, asked(conflict.prompt(attribute=unknown)), context, memory)
         return encode_pair(pair, self.tokenizer, self.encode)
 
     def pairs(self, drawn: Sequence[Drawn], target: Source) -> list[EncodedPair]:

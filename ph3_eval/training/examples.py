@@ -15,6 +15,7 @@ from ph3_eval.conflicts.prompts import Prompt
 from ph3_eval.conflicts.text import words
 from ph3_eval.decoding.likelihood import Continued
 from ph3_eval.errors import PH3Error
+from ph3_eval.search.pairs import Encode
 from ph3_eval.search.practice import VARIED, TrainingFact
 from ph3_eval.search.study import Study
 
@@ -71,12 +72,18 @@ class _Known:
     ending: str
 
 
-def _ending(output: str, answer: str | None) -> str:
+def _ending(output: str, answer: str | None, encode: Encode) -> str:
     """The full stop and line break that end a closed-book reply, unless words follow `answer`."""
     line = answer_line(output)
     if not line or (answer and words(line)[-1:] != words(answer)[-1:]):
         return ""
-    return "." * line.endswith(".") + "\n" * output.partition(line)[2].startswith("\n")
+    stop, after = "." * line.endswith("."), output.partition(line)[2]
+    breaks = len(after) - len(after.lstrip("\n"))
+    # Some tokenizers make one token of a full stop and all of the line breaks after it.
+    written = encode("a" + stop + "\n" * breaks + "a")
+    endings = [stop + "\n" * count for count in range(min(breaks, 1), breaks + 1)]
+    whole = (e for e in endings if (own := encode("a" + e)) == written[: len(own)])
+    return next(whole, endings[0])
 
 
 def _own_replies(study: Study, items: Sequence[TrainingFact]) -> list[str]:
@@ -118,7 +125,7 @@ class Sampler:
         for (name, item), output in zip(every, replies, strict=True):
             answer = item.key.recalled(item.fact, output)
             false = item.counterfactuals(30, seed) if target else []
-            ending = _ending(output, answer) if endings else ""
+            ending = _ending(output, answer, study.encode) if endings else ""
             if answer and (false or not target):
                 lead_in = output[: item.key.answer_start(item.fact, output)]
                 own = _Known(item, lead_in, answer, false or [answer], ending)

@@ -26,6 +26,7 @@ from ph3_eval.harness.backend.request import Request
 
 CHAT_TOKENS, SERVER_TOKENS, THOUGHT_TOKENS = 256, 1536, 4096
 LIMIT_KEYS = ("max_gen_toks", "max_new_tokens", "max_tokens", "max_completion_tokens")
+_CHANNEL = "<|channel|>"  # gpt-oss names one before it answers, whatever it is told
 # A checkpoint's own penalties also cover the prompt, so they would punish the context's answer.
 _NO_PENALTY = {"repetition_penalty": 1.0, "no_repeat_ngram_size": 0, "num_beams": 1}
 _NOT_GREEDY = {
@@ -55,6 +56,15 @@ def _checkpoint_setting(backend: Any, name: str) -> Any:
 def checkpoint_limit(backend: Any) -> int | None:
     limit: int | None = _checkpoint_setting(backend, "max_new_tokens")
     return limit
+
+
+def template_source(backend: Any) -> str:
+    return str(getattr(getattr(backend, "tokenizer", None), "chat_template", None) or "")
+
+
+def is_told_not_to_think(backend: Any) -> bool:
+    own = {"enable_thinking": getattr(backend, "enable_thinking", None)}
+    return (own | (getattr(backend, "chat_template_args", None) or {}))["enable_thinking"] is False
 
 
 @dataclass(frozen=True)
@@ -87,9 +97,9 @@ class Asker:
     def strips_thought(self) -> bool:
         return getattr(self.backend, "think_end_token", None) is not None
 
-    def _length(self, prompt: str) -> int:
+    def _tokens(self, prompt: str) -> list[int]:
         is_hf = isinstance(self.backend, HFLM)
-        return len(encode(self.backend, prompt) if is_hf else self._tokenizer(prompt))
+        return encode(self.backend, prompt) if is_hf else list(self._tokenizer(prompt))
 
     def _too_long(self, length: int, room: int) -> PH3Error:
         return PH3Error(f"{too_long(self.task, length, room, self._window or 0)} {NEVER_CUT}")
@@ -99,7 +109,7 @@ class Asker:
         if self._window is not None:
             text = context + continuation
             # The last token is predicted, not read; an empty context becomes a token.
-            length = self._length(text) - 1 if context else self._count(text)
+            length = len(self._tokens(text)) - 1 if context else self._count(text)
             if length > self._window:
                 raise self._too_long(int(length), self._window)
 
@@ -109,7 +119,7 @@ class Asker:
         wanted = least if self.limit_is_fixed else max(least, wanted)
         if self._window is None or not isinstance(prompt, str):
             return wanted
-        length = self._length(prompt)
+        length = len(self._tokens(prompt))
         if getattr(self.backend, "backend", None) == "seq2seq":
             if length > self._window:
                 raise self._too_long(length, self._window)
@@ -145,7 +155,7 @@ class Asker:
         if not (self.chat and isinstance(backend, HFLM)) or self.strips_thought:
             return
         for _, closing in THOUGHT_MARKERS:
-            if backend.enable_thinking is False or closing not in str(backend.chat_template(True)):
+            if is_told_not_to_think(backend) or closing not in str(backend.chat_template(True)):
                 continue
             tokens = backend.tok_encode(closing, add_special_tokens=False)
             if not backend.tok_decode(tokens).strip():
@@ -158,22 +168,22 @@ class Asker:
     def check_bos(self) -> None:
         """For plain text. Gemma's answers collapse without its BOS, which some of its tokenizers
         leave to the chat template."""
-        backend = self.backend
-        is_gemma = isinstance(backend, HFLM) and backend.tokenizer.bos_token == "<bos>"
-        is_unsaid = is_gemma and backend.add_bos_token is None
-        if is_unsaid and encode(backend, ".")[0] != backend.tokenizer.bos_token_id:
+        tokenizer = getattr(self.backend, "tokenizer", None)
+        is_gemma = self._tokenizer and getattr(tokenizer, "bos_token", None) == "<bos>"
+        is_wanted = is_gemma and getattr(self.backend, "add_bos_token", None) is not False
+        if is_wanted and self._tokens(".")[0] != self.backend.tokenizer.bos_token_id:
             raise PH3Error(
                 f"{self.task} gives the model plain text, and its tokenizer puts no <bos> before "
-                "that. Add add_bos_token=True to the model's arguments, or add_bos_token=False if "
-                "it needs none."
+                "that. Add add_bos_token=True to the model's arguments or, if you loaded the "
+                "tokenizer yourself, to its own. If the model needs none, add add_bos_token=False."
             )
 
     def check_answers_at_once(self, prompt: str) -> None:
         """For an answer that is scored right after `prompt`, where thought must not be due."""
-        backend = self.backend
-        may_think = self.chat and isinstance(backend, HFLM) and backend.enable_thinking is not False
-        template = str(backend.chat_template(True)) if may_think else ""
-        if _opened(prompt) or any(closing in template for _, closing in THOUGHT_MARKERS):
+        template = template_source(self.backend) if self.chat else ""
+        may_think = any(closing in template for _, closing in THOUGHT_MARKERS)
+        is_due = (may_think and not is_told_not_to_think(self.backend)) or _CHANNEL in template
+        if is_due or _opened(prompt):
             raise PH3Error(
                 f"{self.task} scores the words that follow its prompt, and this model would first "
                 "think. Add enable_thinking=False to its arguments or, if it always thinks, run "

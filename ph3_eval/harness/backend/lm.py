@@ -30,7 +30,7 @@ from ph3_eval.errors import NOT_FINITE, PH3Error
 from ph3_eval.harness.backend import generation
 from ph3_eval.harness.backend.answering import Answering, cannot_apply
 from ph3_eval.harness.backend.arguments import METHOD_ARGUMENTS, take_ours
-from ph3_eval.harness.backend.asking import own_token_limit
+from ph3_eval.harness.backend.asking import is_told_not_to_think, own_token_limit
 from ph3_eval.harness.backend.evaluation import backend_is_fresh, current_evaluation
 from ph3_eval.harness.backend.fingerprint import (
     PLACEMENT,
@@ -101,7 +101,7 @@ class PH3LM(HFLM):
 
     def selector(self, chat: bool | None) -> Selector:
         weights = {key: value for key, value in self.load_args.items() if key in _WEIGHTS}
-        thinks = bool(chat) and self.enable_thinking is not False
+        thinks = bool(chat) and not is_told_not_to_think(self)
         return Selector(self.model, self.tokenizer, chat, self.options.transfer, weights, thinks)
 
     @property

@@ -25,7 +25,7 @@ from ph3_eval.harness.backend import (
     PH3LM,  # Loading one of our tasks registers `--model ph3`.
     provenance,
 )
-from ph3_eval.harness.backend.asking import checkpoint_limit, own_token_limit
+from ph3_eval.harness.backend.asking import checkpoint_limit, is_told_not_to_think, own_token_limit
 from ph3_eval.harness.backend.evaluation import Evaluation, current_evaluation
 from ph3_eval.harness.backend.request import Request
 from ph3_eval.harness.tasks.documents import Doc
@@ -33,7 +33,7 @@ from ph3_eval.harness.tasks.requesting import RequestingTask
 from ph3_eval.heads.mask import Mask
 from ph3_eval.labels import Label, TaskRole
 from ph3_eval.methods.prompt import Prompt as PromptMethod
-from ph3_eval.methods.selection import label_of
+from ph3_eval.methods.selection import WITHOUT_THINKING, label_of
 from ph3_eval.reading.plain import check_plain
 from ph3_eval.redaction import redacted
 
@@ -166,6 +166,8 @@ class PromptTask(RequestingTask):
         if mask := self.exported_mask:
             ways = mask.check_chat(evaluation.chat, bool(self.config.metadata.get("transfer")))
             notes = "".join(f" (transferred: {way})" for way in ways)
+            may_think = evaluation.chat and not is_told_not_to_think(evaluation.backend)
+            notes += f" ({WITHOUT_THINKING})" * (may_think and mask.is_without_thinking)
             labels.insert(
                 0, Label(f"Exported mask{notes}", mask.target or "", identity=mask.sha256)
             )

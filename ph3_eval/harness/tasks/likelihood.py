@@ -83,6 +83,8 @@ class LambadaTask(LikelihoodTask):
 class PerplexityTask(LambadaTask):
     """The same passages, whole, under lm-eval's own metrics of perplexity."""
 
+    has_prompt = False  # so lm-eval itself begins each text with BOS
+
     def arguments(self, doc: Doc) -> list[tuple[str, str]]:
         # Not a rolling request, which puts BOS before a text that the tokenizer has given one.
         return [("", doc["text"])]

@@ -10,7 +10,7 @@ from ph3_eval.errors import PH3Error
 from ph3_eval.harness.backend import (
     PH3LM,  # Loading one of our tasks registers `--model ph3`.
 )
-from ph3_eval.harness.backend.asking import LIMIT_KEYS, Asker, own_token_limit
+from ph3_eval.harness.backend.asking import LIMIT_KEYS, Asker, own_token_limit, template_source
 from ph3_eval.harness.backend.request import UNSTEERED, Request, with_digest
 from ph3_eval.harness.tasks.documents import Doc, SharedTask
 from ph3_eval.hashing import digest
@@ -25,7 +25,7 @@ def wrap(text: str, chat_template: Callable[..., str] | None, system: str | None
 
 
 class RequestingTask(SharedTask):
-    takes_instruction = uses_template = True
+    takes_instruction = uses_template = has_prompt = True
     instruction: str | None = None
     """That of --metadata, by its target."""
     backend: Any = None
@@ -79,13 +79,13 @@ class RequestingTask(SharedTask):
             )
         if self.OUTPUT_TYPE == "generate_until":
             self.asker.check_thought_is_seen()
-        if not (chat and self.uses_template):
+        if self.has_prompt and not (chat and self.uses_template):
             self.asker.check_bos()
 
     def dated_template(self) -> str | None:
         """A hash of the chat template as it is filled in today, if it may hold the date."""
-        source = getattr(getattr(self.backend, "tokenizer", None), "chat_template", None)
-        is_dated = self._chat_template and "strftime_now" in str(source)
+        has_date = self.uses_template and "strftime_now" in template_source(self.backend)
+        is_dated = has_date and self._chat_template
         return digest(wrap("", self._chat_template)) if is_dated else None
 
     @property

@@ -37,6 +37,7 @@ CHECKS = (0.7, 1.0)  # the shares of training after which the gates are tried on
 
 def learn_gates(search: Search) -> Candidates:
     study, options = search.studies[0], search.options
+    study.check_plain_text()
     layout, relations = find_layout(study.model), {s.task: s.relation for s in search.studies}
     facts = {name: own_facts(relation) for name, relation in relations.items()}
     sampler = Sampler(study, facts | varied_facts(relations), search.target, search.seed)

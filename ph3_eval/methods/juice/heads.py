@@ -47,8 +47,9 @@ def _prompt_kinds(studies: Sequence[Study], search: Search) -> list[list[Continu
     kinds = [questions, [line.prompt() for line in lines]]
     if isinstance(study.relation, Relation):  # a record's context is a document already
         kinds.append(_documents(studies, study, lines))
-    answers = recalled if search.target == "memory" else [line.counterfactual for line in lines]
-    return [[text.first() for text in map(study.continued, kind, answers)] for kind in kinds]
+    false = [line.counterfactual for line in lines]
+    sides = (recalled, false) if search.target == "memory" else (false, recalled)
+    return [list(map(study.deciding, kind, *sides)) for kind in kinds]
 
 
 def _documents(studies: Sequence[Study], own: Study, lines: Sequence[Conflict]) -> list[str]:

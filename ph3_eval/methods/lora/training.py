@@ -60,6 +60,7 @@ class _Batches:
 
 def learn_adapter(search: Search) -> Candidates:
     model, options = search.model, search.options
+    search.studies[0].check_plain_text()
     layout, count = find_layout(model), min(TEXTS * options.steps, MOST_TEXTS) + HELD_OUT
     texts = ordinary_texts(search.studies[0].encode, count, search.seed, search.studies[0].wrap)
     batches, held = _Batches(search), min(HELD_OUT, len(texts) // 2)

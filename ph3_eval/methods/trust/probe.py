@@ -15,7 +15,7 @@ from ph3_eval.conflicts.text import located_words
 from ph3_eval.decoding.steering import Answerer
 from ph3_eval.errors import PH3Error
 from ph3_eval.heads.layout import Model, find_layout
-from ph3_eval.methods.deciding import claim_span
+from ph3_eval.methods.deciding import claim_span, log_probabilities
 
 SIGNS = 6  # the features that come before the two residuals
 _NAME_WORDS = 3
@@ -57,15 +57,17 @@ def features(
 ) -> list[Features]:
     """For each closed-book prompt and its output, `SIGNS` numbers and then two residuals."""
     names = list(map(name_spans, questions, outputs))
-    befores, scored = [], []
+    befores, rests, ends = [], [], []
     texts: list[str] = []
     for question, output, spans in zip(questions, outputs, names, strict=True):
         for start, end in [(0, claim_span(output)[1]), *spans]:
             start = len(output[:start].removesuffix(" "))  # a word's token holds its space
             befores.append(question + output[:start])
-            scored.append(output[start:end])
+            rests.append(output[start:])
+            ends.append(end - start)
         texts += question, question + output[: spans[-1][1] if spans else 0]
-    scores, states = iter(model.log_probabilities(befores, scored)), model.residuals(texts, layer)
+    scores = iter(log_probabilities(model, befores, rests, ends))
+    states = model.residuals(texts, layer)
 
     found = []
     for output, spans, *pair in zip(outputs, names, states[::2], states[1::2], strict=True):
