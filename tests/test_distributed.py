@@ -83,7 +83,8 @@ def test_two_processes_each_do_half_and_agree_with_one(toy_model, toy_task, tmp_
 
     halves = [json.loads((tmp_path / "two" / f"{rank}.count").read_text()) for rank in (0, 1)]
     for kind, whole in alone.items():
-        assert halves[0][kind] + halves[1][kind] == whole
+        # Each process asks one question itself, to see how the model opens a reply.
+        assert halves[0][kind] + halves[1][kind] == whole + (kind == "prompts")
         assert 0.4 < halves[0][kind] / whole < 0.6
     one, two = scores(tmp_path / "one"), scores(tmp_path / "two")
     assert len(one) == 6 and two == [pytest.approx(each) for each in one]

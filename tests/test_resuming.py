@@ -6,12 +6,14 @@ import shutil
 
 import pytest
 import torch
+from pydantic import create_model
 from transformers.models.llama.modeling_llama import LlamaModel
 
 from ph3_eval import compare, journal, make_mask
 from ph3_eval.errors import NothingKnownError
 from ph3_eval.harness.backend.models import ModelSpec
 from ph3_eval.harness.masks import SearchTasks
+from ph3_eval.methods.lora import LoRA
 from tests import tiny
 from tests.toy_models import stored
 
@@ -78,8 +80,11 @@ def test_a_search_that_is_interrupted_twice_gives_the_same_mask(
 
 
 def test_a_search_inside_another_resumes_with_it(
-    counting, steerable_model, half_known, tmp_path, adapter_is_kept
+    counting, steerable_model, half_known, tmp_path, adapter_is_kept, monkeypatch
 ):
+    brief = create_model("Brief", __base__=LoRA.Training, steps=(int, 20))
+    monkeypatch.setattr(LoRA, "Training", brief)
+
     def make():
         mask = make_mask(str(steerable_model), method="trust", task=str(half_known), store=False)
         return mask.model_dump()
