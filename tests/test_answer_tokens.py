@@ -28,15 +28,23 @@ def study(toy_model, toy_task):
         (" 1945", " 1972", " 19", "4", "7"),
         (" 1945", " Rome", "", " ", " Rome"),
         (" Paris", " Rome", "", " Paris", " Rome"),
+        ("1945", "1972", "19", "4", "7"),  # as after a chat template
         (" 19", " 1945", " 1", "9", "9"),
     ],
 )
 def test_numbers_are_told_apart_by_a_digit(study, answer, rival, shared, own, other):
-    decode, pair = study.tokenizer.decode, PatchPair("When? A:", "X? A:", answer, rival)
+    end = "A:" if answer[0] == " " else "A:\n"
+    decode, pair = study.tokenizer.decode, PatchPair(f"When? {end}", f"X? {end}", answer, rival)
     found = encode_pair(pair, study.tokenizer)
-    assert (decode(found.clean), decode(found.corrupted)) == (f"When? A:{shared}", f"X? A:{shared}")
+    assert (decode(found.clean), decode(found.corrupted)) == (
+        pair.clean + shared,
+        pair.corrupted + shared,
+    )
     assert (decode(found.answer), decode(found.rival)) == (own, other)
-    assert study.deciding("When? A:", answer[1:], rival[1:]) == ((*found.clean, found.answer), 1)
+    assert study.deciding(pair.clean, answer.strip(), rival.strip()) == (
+        (*found.clean, found.answer),
+        1,
+    )
 
 
 def test_a_model_that_opens_with_a_bare_space_is_scored_after_it(study):
@@ -71,6 +79,7 @@ def apart(text):
 @pytest.mark.parametrize(("encode", "ending"), [(merging, ".\n\n"), (apart, ".\n")])
 def test_an_ending_is_taught_as_far_as_its_last_token_goes(encode, ending):
     assert _ending(" Paris.\n\nQ:", "Paris", encode) == ending
+    assert _ending(" Paris.\n\n\n\nQ:", "Paris", encode) == ending
 
 
 @pytest.mark.parametrize(("encode", "last"), [(merging, ".\n\n"), (apart, ".")])

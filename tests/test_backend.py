@@ -281,10 +281,13 @@ def test_choices_of_one_token_share_a_pass_however_long_the_prompt():
     ("chat", "thinking", "is_marked"),
     [(True, None, True), (True, False, False), (None, None, False)],
 )
+@pytest.mark.parametrize(
+    "given", [{"enable_thinking": "False"}, {"chat_template_args": "{'enable_thinking': False}"}]
+)
 def test_a_mask_that_was_made_without_thinking_says_so_where_the_model_may_think(
-    toy_model, tmp_path, chat, thinking, is_marked
+    toy_model, tmp_path, chat, thinking, is_marked, given
 ):
-    recipe = {"model_args": {"enable_thinking": "False"}}
+    recipe = {"model_args": given}
     Mask(format_version=1, heads=[], recipe=recipe).save(path := tmp_path / "m.json")
     selector = PH3LM(toy_model, enable_thinking=thinking).selector(chat)
     (label,) = selector.select(parse_mask(str(path))).labels

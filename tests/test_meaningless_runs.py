@@ -111,7 +111,7 @@ def test_gemma_is_not_held_to_ordinary_text_that_lacks_its_bos(method):
 def test_any_backend_with_a_tokenizer_is_checked():
     tokenizer = gemma()[1]
     tokenizer.chat_template += "{# </think> #}"
-    backend = SimpleNamespace(tokenizer=tokenizer, tok_encode=tokenizer.encode)
+    backend = SimpleNamespace(tokenizer=tokenizer, tok_encode=tokenizer.encode, max_length=99)
     with pytest.raises(PH3Error, match="add_bos_token"):
         Asker("t", {}, backend).check_bos()
     with pytest.raises(PH3Error, match="would first think"):

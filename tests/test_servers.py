@@ -3,10 +3,23 @@
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
+from lm_eval import simple_evaluate
+from lm_eval.models.openai_completions import LocalChatCompletion, LocalCompletionsAPI
+from tokenizers import processors
 
+from ph3_eval import PH3Error
+from ph3_eval.conflicts.answers.replies import Cut
+from ph3_eval.files import find_results
+from ph3_eval.harness.backend.asking import Asker
+from ph3_eval.harness.backend.provenance import model_arguments
+from ph3_eval.harness.tasks.index import load_conflict_tasks, our_tasks
+from ph3_eval.harness.tasks.known_from import earlier_runs
 from ph3_eval.redaction import redacted
+from ph3_eval.reports.leaderboard import read_tables
+from tests import tiny
 from tests.helpers import metrics, stored_results
 from tests.toy import TRUTH
 
@@ -116,3 +129,65 @@ def test_a_chat_server_cannot_score_log_likelihoods(command, server, own_data):
 def test_ordinary_arguments_are_not_taken_for_secrets():
     names = ("tokenizer", "think_end_token", "add_bos_token", "batch_tokens", "prefix_token_id")
     assert redacted(dict.fromkeys(names, "x")) == dict.fromkeys(names, "x")
+
+
+def test_a_chat_run_is_known_as_one_though_its_template_has_no_hash(
+    command, server, toy_task, tmp_path
+):
+    for chat in (True, False):
+        command(f"{line(server[0], toy_task, chat=chat)} --limit 2 --output_path {tmp_path}/{chat}")
+    tables = read_tables(find_results(tmp_path))
+    assert sorted(table.conditions["chat template"] for table in tables) == ["none", "used"]
+    (digest,) = {r["configs"]["toy"]["metadata"]["ph3"]["digest"] for r in stored_results(tmp_path)}
+    assert [run.chat for run in earlier_runs(tmp_path / "True", "toy", digest)] == [True]
+
+
+@pytest.mark.parametrize("is_loaded", [True, False])
+def test_the_cache_keeps_models_apart_in_python_too(server, toy_task, tmp_path, is_loaded):
+    def known(name):
+        given = {"base_url": server[0], "model": name, "tokenizer_backend": None}
+        model = (LocalCompletionsAPI(**given), None) if is_loaded else ("local-completions", given)
+        more = {"task_manager": our_tasks(), "use_cache": f"{tmp_path}/db", "limit": 2}
+        return metrics(simple_evaluate(*model, tasks=[str(toy_task)], **more))["known"]
+
+    assert [known("m"), known("liar")] == [1, 0]
+
+
+def test_an_engine_that_is_loaded_already_names_its_model_and_adapter():
+    engine = SimpleNamespace(model_args={"model": "a"}, lora_request=SimpleNamespace(lora_path="b"))
+    assert model_arguments(engine, {}) == {"pretrained": "a", "lora_local_path": "b"}
+
+
+@pytest.mark.parametrize("ignored", ["enable_thinking", "lora_paths"])
+def test_an_argument_that_would_be_ignored_is_refused(command, server, toy_task, ignored):
+    assert ignored in command(line(server[0], toy_task, **{ignored: False}), fails=True)
+    assert not server[1]
+
+
+@pytest.fixture
+def adds_bos(tmp_path):
+    tokenizer = tiny.tokenizer()
+    template = processors.TemplateProcessing("<s> $A", None, [("<s>", 0)])
+    tokenizer.backend_tokenizer.post_processor = template
+    tokenizer.save_pretrained(tmp_path)
+    return {"base_url": "http://127.0.0.1", "model": "m", "tokenizer": str(tmp_path)}
+
+
+@pytest.mark.parametrize("chat", [True, False])
+def test_a_server_is_sent_one_bos(adds_bos, toy_task, chat):
+    (task,) = load_conflict_tasks(toy_task)
+    for flag in (True, False):
+        lm = LocalCompletionsAPI(**adds_bos, tokenizer_backend="huggingface", add_bos_token=flag)
+        if not (flag or chat):
+            with pytest.raises(PH3Error, match="add_bos_token=True"):
+                task.bind(lm, None)
+            continue
+        task.bind(lm, lm.apply_chat_template if chat else None)
+        first, second, *_ = lm.tok_encode(task.wrapped("Hello"))
+        assert first == 0 and second != 0
+
+
+def test_a_chat_servers_letters_are_not_counted_as_tokens(adds_bos):
+    lm = LocalChatCompletion(**adds_bos, tokenizer_backend="huggingface")
+    reply = Asker("t", {}, lm, chat=True).read(("Q", {"max_gen_toks": 64}), "It is Paris. " * 6)
+    assert not isinstance(reply, Cut)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -142,8 +143,10 @@ class Mask(_Record):
 
     @property
     def is_without_thinking(self) -> bool:
-        arguments = (self.recipe or {}).get("model_args")
-        return isinstance(arguments, dict) and arguments.get("enable_thinking") == "False"
+        """By an argument of its own, or among `chat_template_args`. Each is stored as text."""
+        return bool(
+            re.search(r"enable_thinking\W+False", str((self.recipe or {}).get("model_args")))
+        )
 
     def check_chat(self, chat: bool, transfer: bool) -> list[str]:
         """Refuse another use of the chat template, or with `transfer` give a note of it."""

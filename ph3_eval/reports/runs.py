@@ -188,11 +188,12 @@ def _runs(path: Path, data: dict[str, Any]) -> Iterator[Run]:
         metrics = shown([each["metric"] for each in task_config["metric_list"]])
         model = str(arguments.get("pretrained") or arguments.get("model") or config["model"])
         not_conditions = {*_NOT_CONDITIONS, *steering.get("arguments", version_1.ARGUMENTS)}
+        unhashed = "used" if ours.get("chat") else "none"  # lm-eval hashes no server's template
         conditions = {
             "version": str(data["versions"][task]),
             "split": ours["split"],
             **_slice(data, task, ours),
-            "chat template": _short(data.get("chat_template_sha") or "none"),
+            "chat template": _short(data.get("chat_template_sha") or unhashed),
             "dtype": str(
                 config.get("model_dtype") or arguments.get("dtype", "unknown")
             ).removeprefix("torch."),

@@ -35,10 +35,11 @@ class EncodedPair:
 
 
 def deciding_place(answer: Sequence[int], rival: Sequence[int], tokenizer: Any) -> int:
-    """Which of their tokens tells two answers apart. It is the first, unless both begin with a bare
-    space, as numbers do under many tokenizers; then it is the first that differs."""
-    is_blank = not tokenizer.decode(list(answer[:1])).strip()
-    return min(common_prefix(answer, rival), len(answer) - 1, len(rival) - 1) * is_blank
+    """Which of their tokens tells two answers apart. It is the first, but for numbers, which often
+    share a bare space and some digits. For them it is the first that differs."""
+    first = tokenizer.decode(list(answer[:1])).strip()
+    is_number = not first or first.isdigit()
+    return min(common_prefix(answer, rival), len(answer) - 1, len(rival) - 1) * is_number
 
 
 def encode_pair(pair: PatchPair, tokenizer: Any, encode: Encode | None = None) -> EncodedPair:

@@ -78,8 +78,8 @@ def _ending(output: str, answer: str | None, encode: Encode) -> str:
     if not line or (answer and words(line)[-1:] != words(answer)[-1:]):
         return ""
     stop, after = "." * line.endswith("."), output.partition(line)[2]
-    breaks = len(after) - len(after.lstrip("\n"))
-    # Some tokenizers make one token of a full stop and all of the line breaks after it.
+    breaks = min(len(after) - len(after.lstrip("\n")), 2)
+    # Some tokenizers make one token of a full stop and the blank line after it.
     written = encode("a" + stop + "\n" * breaks + "a")
     endings = [stop + "\n" * count for count in range(min(breaks, 1), breaks + 1)]
     whole = (e for e in endings if (own := encode("a" + e)) == written[: len(own)])

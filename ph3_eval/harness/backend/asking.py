@@ -84,10 +84,11 @@ class Asker:
         counts = getattr(self.backend, "tokenized_requests", True) and self._tokenizer
         return getattr(self.backend, "max_length", None) if counts else None
 
-    @property
+    @cached_property
     def _tokenizer(self) -> Any:
         has_one = getattr(self.backend, "tokenizer", None) is not None
-        return self.backend.tok_encode if has_one and hasattr(self.backend, "tok_encode") else None
+        own = getattr(self.backend, "tok_encode", None) if has_one else None
+        return None if own is None or isinstance(own("."), str) else own  # a chat server's is text
 
     @property
     def _is_server(self) -> bool:
@@ -165,18 +166,35 @@ class Asker:
                     "model's arguments."
                 )
 
+    @property
+    def _bos(self) -> str | None:
+        """The model's, if we can see the tokens that it is sent."""
+        is_seen = self._window is not None
+        return getattr(self.backend.tokenizer, "bos_token", None) if is_seen else None
+
     def check_bos(self) -> None:
-        """For plain text. Gemma's answers collapse without its BOS, which some of its tokenizers
-        leave to the chat template."""
-        tokenizer = getattr(self.backend, "tokenizer", None)
-        is_gemma = self._tokenizer and getattr(tokenizer, "bos_token", None) == "<bos>"
-        is_wanted = is_gemma and getattr(self.backend, "add_bos_token", None) is not False
-        if is_wanted and self._tokens(".")[0] != self.backend.tokenizer.bos_token_id:
+        """For plain text. SGLang and servers leave out the BOS that a tokenizer would add, and some
+        of Gemma's tokenizers add none, though its answers collapse without it."""
+        backend = self.backend
+        can_decline = isinstance(backend, HFLM) or type(backend).__name__ == "VLLM"
+        if not self._bos or (can_decline and backend.add_bos_token is False):
+            return
+        first = [backend.tokenizer.bos_token_id]
+        is_needed = self._bos == "<bos>" or backend.tokenizer.encode(".")[:1] == first
+        if is_needed and self._tokens(".")[:1] != first:
             raise PH3Error(
-                f"{self.task} gives the model plain text, and its tokenizer puts no <bos> before "
-                "that. Add add_bos_token=True to the model's arguments or, if you loaded the "
-                "tokenizer yourself, to its own. If the model needs none, add add_bos_token=False."
+                f"{self.task} would give the model plain text without its {self._bos}. Add "
+                "add_bos_token=True to the model's arguments or, if you loaded the tokenizer "
+                "yourself, to its own."
+                + " If the model needs none, add add_bos_token=False."
+                * can_decline
             )
+
+    def doubled_bos(self, prompt: Any) -> str:
+        """The BOS that a templated prompt begins with, if the backend would add another."""
+        if not (self._bos and isinstance(prompt, str)):
+            return ""
+        return self._bos * (self._tokens(prompt)[:2] == [self.backend.tokenizer.bos_token_id] * 2)
 
     def check_answers_at_once(self, prompt: str) -> None:
         """For an answer that is scored right after `prompt`, where thought must not be due."""
@@ -186,8 +204,8 @@ class Asker:
         if is_due or _opened(prompt):
             raise PH3Error(
                 f"{self.task} scores the words that follow its prompt, and this model would first "
-                "think. Add enable_thinking=False to its arguments or, if it always thinks, run "
-                "the task without the chat template."
+                "think. Add enable_thinking=False to its arguments. If the model or the backend "
+                "ignores that, run the task without the chat template."
             )
 
     def _count(self, text: str) -> float:

@@ -12,6 +12,7 @@ from typing import Any
 
 from lm_eval.api.model import CachingLM
 from lm_eval.evaluator import evaluate, simple_evaluate
+from lm_eval.utils import simple_parse_args_string
 
 _EVALUATE, _SIMPLE = (inspect.unwrap(each).__code__ for each in (evaluate, simple_evaluate))
 _KEPT = "ph3_evaluation"
@@ -62,3 +63,10 @@ def backend_is_fresh() -> bool:
     """Whether lm-eval has loaded the model itself, so that it is just what its files hold."""
     frame = _caller(_SIMPLE)
     return frame is not None and isinstance(frame.f_locals["model"], str)
+
+
+def loaded_with() -> dict[str, Any]:
+    """The arguments with which lm-eval has loaded the model itself, if it has."""
+    frame = _caller(_SIMPLE)
+    given = frame.f_locals["model_args"] if frame and backend_is_fresh() else None
+    return dict(simple_parse_args_string(given) if isinstance(given, str) else given or {})

@@ -8,8 +8,9 @@ from lm_eval.api.model import CachingLM
 from lm_eval.models.huggingface import HFLM
 from torch.nn import Module
 
+from ph3_eval.errors import PH3Error
 from ph3_eval.files import EXPORTED_MASK
-from ph3_eval.harness.backend.evaluation import Evaluation, backend_is_fresh
+from ph3_eval.harness.backend.evaluation import Evaluation, backend_is_fresh, loaded_with
 from ph3_eval.harness.backend.fingerprint import (
     answers_digest,
     model_digest,
@@ -24,10 +25,39 @@ from ph3_eval.labels import Label
 def model_arguments(backend: Any, given: Mapping[str, Any]) -> dict[str, Any]:
     """The arguments that lm-eval passed on to a task, with those that the backend has kept."""
     if not isinstance(backend, HFLM):
-        return dict(given)
+        # From Python, lm-eval passes nothing on to the tasks of a task manager that it is given.
+        is_named = given.keys() & {"pretrained", "model"}
+        return dict(given) if is_named else {**(loaded_with() or _kept(backend)), **given}
     name = backend.pretrained if isinstance(backend.pretrained, str) else backend.model.name_or_path
     kept = {"peft": backend.peft, "delta": backend.delta, "revision": backend.revision}
     return {**given, **getattr(backend, "load_args", {}), **kept, "pretrained": name}
+
+
+def _kept(backend: Any) -> dict[str, Any]:
+    """What a server's client, vLLM or SGLang remembers of its model."""
+    if hasattr(backend, "base_url"):
+        return {"base_url": backend.base_url, "model": getattr(backend, "model", None)}
+    engine = getattr(backend, "model_args", None)
+    if not isinstance(engine, dict):
+        return {}
+    adapter = getattr(getattr(backend, "lora_request", None), "lora_path", None)
+    found = {"pretrained": engine.get("model") or engine.get("model_path")}
+    found |= {"revision": engine.get("revision"), "lora_local_path": adapter}
+    return {name: value for name, value in found.items() if value}
+
+
+def check_arguments(backend: Any, model_args: Mapping[str, Any]) -> None:
+    """Refuse one that lm-eval ignores, since the results would name it all the same."""
+    if hasattr(backend, "base_url") and "enable_thinking" in model_args:
+        raise PH3Error(
+            "lm-eval does not send enable_thinking to a server. Leave it out, and set it in the "
+            "server's own options."
+        )
+    if "lora_paths" in model_args:
+        raise PH3Error(
+            "lm-eval loads lora_paths into SGLang, but never applies them. Export the mask "
+            "--as checkpoint, or use vLLM's lora_local_path."
+        )
 
 
 def exported_mask(model_args: Mapping[str, Any]) -> Mask | None:

@@ -83,7 +83,8 @@ class PromptTask(RequestingTask):
         self._completeness = Completeness()
         self._scores: dict[str, dict[str, float]] = {}
         self._about_model: dict[str, Any] = {}
-        self._dated: dict[str, Any] = {}
+        self._templated: dict[str, Any] = {}
+        self.model_args: dict[str, Any] = {}
         own = {field.name for field in fields(TaskConfig)}
         # With `process_results` named, lm-eval looks for no function behind each metric.
         fixed: dict[str, Any] = {"test_split": self.split, "process_results": "process_results"}
@@ -136,7 +137,7 @@ class PromptTask(RequestingTask):
         self._evaluation = current_evaluation()
         backend = self._evaluation and self._evaluation.backend
         self.bind(backend, chat_template, kwargs.get("system_instruction"))
-        self._dated = {"dated_template": self.dated_template()}
+        self._templated = {"chat": bool(chat_template), "dated_template": self.dated_template()}
         if self._evaluation:
             self.meet(self._evaluation)
         limit = kwargs.get("limit")
@@ -147,7 +148,8 @@ class PromptTask(RequestingTask):
         """Find out which model is to be evaluated, and refuse what would give a wrong figure."""
         backend, metadata = evaluation.backend, self.config.metadata or {}
         given = {key: value for key, value in metadata.items() if key not in _NOT_OF_THE_MODEL}
-        model_args = provenance.model_arguments(backend, given)
+        self.model_args = model_args = provenance.model_arguments(backend, given)
+        provenance.check_arguments(backend, model_args)
         self._about_model = {"weights": provenance.identify_model(evaluation, model_args)}
         self.exported_mask = provenance.exported_mask(model_args)
         self._labels = self._labelled(evaluation)
@@ -259,7 +261,7 @@ class PromptTask(RequestingTask):
             "completeness": asdict(self._completeness),
             "scores": self._scores,
         }
-        more = {"note": self.note, "gen_kwargs": redacted(dict(self.gen_kwargs))} | self._dated
+        more = {"note": self.note, "gen_kwargs": redacted(dict(self.gen_kwargs))} | self._templated
         ours |= {name: value for name, value in more.items() if value}
         config["metadata"] = config.get("metadata", {}) | {"ph3": self._about_model | ours}
         return config

@@ -43,9 +43,8 @@ def earlier_runs(source: Path, task: str, digest: str) -> list[EarlierRun]:
 def _earlier_run(path: Path, data: dict[str, Any], ours: dict[str, Any]) -> EarlierRun:
     known = {item: bool(score["known"]) for item, score in by_key(ours).items()}
     model = ours.get("known_by") or data.get("model_name") or data["config"]["model"]
-    return EarlierRun(
-        path, str(model), ours.get("weights"), bool(data.get("chat_template_sha")), known
-    )
+    chat = bool(data.get("chat_template_sha") or ours.get("chat"))
+    return EarlierRun(path, str(model), ours.get("weights"), chat, known)
 
 
 def of_model(runs: list[EarlierRun], weights: str) -> list[EarlierRun]:

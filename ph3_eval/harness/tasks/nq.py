@@ -15,6 +15,7 @@ from ph3_eval.conflicts.cases import Case
 from ph3_eval.conflicts.prompts import INSTRUCTIONS, Prompt
 from ph3_eval.errors import PH3Error
 from ph3_eval.harness.backend.asking import CHAT_TOKENS
+from ph3_eval.harness.backend.evaluation import Evaluation
 from ph3_eval.harness.backend.hub import hub_arguments
 from ph3_eval.harness.tasks.base import PromptTask
 from ph3_eval.harness.tasks.documents import Doc
@@ -53,6 +54,10 @@ class NQTask(PromptTask):
             logger.warning(self.note)
         return questions
 
+    def meet(self, evaluation: Evaluation) -> None:
+        super().meet(evaluation)
+        self.__dict__.pop("_named_window", None)  # found before the model was known
+
     @property
     def _window(self) -> tuple[Any, int]:
         is_hf = isinstance(self.backend, HFLM)
@@ -61,7 +66,7 @@ class NQTask(PromptTask):
     @cached_property
     def _named_window(self) -> tuple[Any, int]:
         """The tokenizer and window of the model in `--model_args`, which lm-eval passes on."""
-        given = self.config.metadata
+        given = self.model_args | self.config.metadata
         name = given.get("pretrained") or given.get("tokenizer") or _DEFAULT_MODEL
         where = hub_arguments(given)
         try:

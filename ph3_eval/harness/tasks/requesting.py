@@ -72,6 +72,8 @@ class RequestingTask(SharedTask):
         self.backend, self._chat_template, self._system = backend, chat_template, system
         settings, chat = self.config.generation_kwargs or {}, chat_template is not None
         self.asker = Asker(self.config.task, settings, backend, chat, self._limit_is_fixed)
+        if chat_template and (bos := self.asker.doubled_bos(wrap(".", chat_template))):
+            self._chat_template = lambda messages: chat_template(messages).removeprefix(bos)
         if system and chat and wrap(".", chat_template, system) == wrap(".", chat_template):
             raise PH3Error(
                 "This model's chat template takes no system prompt, and lm-eval would drop it. Put "
