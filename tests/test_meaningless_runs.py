@@ -95,7 +95,7 @@ def gemma(**arguments):
 
 
 def test_only_a_bos_that_is_really_there_will_do_and_perplexity_has_its_own():
-    with pytest.raises(PH3Error, match="loaded the tokenizer yourself"):
+    with pytest.raises(PH3Error, match="itself loaded or saved"):
         recorded(gemma(add_bos_token=True)[2], "ph3_lambada")
     assert recorded(gemma()[2], "ph3_perplexity")["scores"]
 

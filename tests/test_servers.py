@@ -15,7 +15,7 @@ from ph3_eval.conflicts.answers.replies import Cut
 from ph3_eval.files import find_results
 from ph3_eval.harness.backend.asking import Asker
 from ph3_eval.harness.backend.provenance import model_arguments
-from ph3_eval.harness.tasks.index import load_conflict_tasks, our_tasks
+from ph3_eval.harness.tasks.index import load_conflict_tasks, load_tasks, our_tasks
 from ph3_eval.harness.tasks.known_from import earlier_runs
 from ph3_eval.redaction import redacted
 from ph3_eval.reports.leaderboard import read_tables
@@ -154,8 +154,10 @@ def test_the_cache_keeps_models_apart_in_python_too(server, toy_task, tmp_path, 
 
 
 def test_an_engine_that_is_loaded_already_names_its_model_and_adapter():
-    engine = SimpleNamespace(model_args={"model": "a"}, lora_request=SimpleNamespace(lora_path="b"))
-    assert model_arguments(engine, {}) == {"pretrained": "a", "lora_local_path": "b"}
+    engine = SimpleNamespace(lora_request=SimpleNamespace(lora_path="b"))
+    engine.model_args = {"model": "a", "quantization": "fp8", "revision": None}
+    expected = {"pretrained": "a", "quantization": "fp8", "lora_local_path": "b"}
+    assert model_arguments(engine, {"pretrained": "the metadata's"}) == expected
 
 
 @pytest.mark.parametrize("ignored", ["enable_thinking", "lora_paths"])
@@ -185,6 +187,21 @@ def test_a_server_is_sent_one_bos(adds_bos, toy_task, chat):
         task.bind(lm, lm.apply_chat_template if chat else None)
         first, second, *_ = lm.tok_encode(task.wrapped("Hello"))
         assert first == 0 and second != 0
+
+
+def test_a_user_may_decline_the_bos(adds_bos, toy_task):
+    (task,) = load_tasks([str(toy_task)], {"add_bos_token": False})
+    task.bind(lm := LocalCompletionsAPI(**adds_bos, tokenizer_backend="huggingface"), None)
+    assert lm.tok_encode(task.wrapped("Hello"))[0] != 0
+
+
+def test_a_remote_tokenizer_is_refused_and_an_unusual_one_is_left_alone():
+    lm = SimpleNamespace(tokenizer=tiny.tokenizer(), tokenizer_backend="remote", max_length=99)
+    lm.tok_encode = lm.tokenizer.encode
+    with pytest.raises(PH3Error, match="tokenizer_backend=huggingface"):
+        Asker("t", {}, lm).check_bos()
+    lm.tokenizer = SimpleNamespace(bos_token="<s>")
+    Asker("t", {}, lm).check_bos()
 
 
 def test_a_chat_servers_letters_are_not_counted_as_tokens(adds_bos):

@@ -21,6 +21,7 @@ from ph3_eval.conflicts.answers.replies import (
 )
 from ph3_eval.conflicts.answers.thought import without_thought
 from ph3_eval.errors import PH3Error
+from ph3_eval.harness.backend import bos
 from ph3_eval.harness.backend.generation import NEVER_CUT, encode, too_long
 from ph3_eval.harness.backend.request import Request
 
@@ -77,6 +78,8 @@ class Asker:
     chat: bool = False
     limit_is_fixed: bool = False
     """The user gave the token limit, so it is never raised."""
+    declines_bos: bool = False
+    """The user gave add_bos_token=False."""
 
     @cached_property
     def _window(self) -> int | None:
@@ -166,35 +169,13 @@ class Asker:
                     "model's arguments."
                 )
 
-    @property
-    def _bos(self) -> str | None:
-        """The model's, if we can see the tokens that it is sent."""
-        is_seen = self._window is not None
-        return getattr(self.backend.tokenizer, "bos_token", None) if is_seen else None
-
     def check_bos(self) -> None:
-        """For plain text. SGLang and servers leave out the BOS that a tokenizer would add, and some
-        of Gemma's tokenizers add none, though its answers collapse without it."""
-        backend = self.backend
-        can_decline = isinstance(backend, HFLM) or type(backend).__name__ == "VLLM"
-        if not self._bos or (can_decline and backend.add_bos_token is False):
-            return
-        first = [backend.tokenizer.bos_token_id]
-        is_needed = self._bos == "<bos>" or backend.tokenizer.encode(".")[:1] == first
-        if is_needed and self._tokens(".")[:1] != first:
-            raise PH3Error(
-                f"{self.task} would give the model plain text without its {self._bos}. Add "
-                "add_bos_token=True to the model's arguments or, if you loaded the tokenizer "
-                "yourself, to its own."
-                + " If the model needs none, add add_bos_token=False."
-                * can_decline
-            )
+        if self._window is not None and not self.declines_bos:
+            bos.check_plain_text(self.task, self.backend, self._tokens)
 
     def doubled_bos(self, prompt: Any) -> str:
-        """The BOS that a templated prompt begins with, if the backend would add another."""
-        if not (self._bos and isinstance(prompt, str)):
-            return ""
-        return self._bos * (self._tokens(prompt)[:2] == [self.backend.tokenizer.bos_token_id] * 2)
+        is_seen = self._window is not None and isinstance(prompt, str)
+        return bos.doubled(prompt, self.backend, self._tokens) if is_seen else ""
 
     def check_answers_at_once(self, prompt: str) -> None:
         """For an answer that is scored right after `prompt`, where thought must not be due."""

@@ -26,8 +26,7 @@ def model_arguments(backend: Any, given: Mapping[str, Any]) -> dict[str, Any]:
     """The arguments that lm-eval passed on to a task, with those that the backend has kept."""
     if not isinstance(backend, HFLM):
         # From Python, lm-eval passes nothing on to the tasks of a task manager that it is given.
-        is_named = given.keys() & {"pretrained", "model"}
-        return dict(given) if is_named else {**(loaded_with() or _kept(backend)), **given}
+        return {**given, **(loaded_with() or _kept(backend))}
     name = backend.pretrained if isinstance(backend.pretrained, str) else backend.model.name_or_path
     kept = {"peft": backend.peft, "delta": backend.delta, "revision": backend.revision}
     return {**given, **getattr(backend, "load_args", {}), **kept, "pretrained": name}
@@ -35,23 +34,25 @@ def model_arguments(backend: Any, given: Mapping[str, Any]) -> dict[str, Any]:
 
 def _kept(backend: Any) -> dict[str, Any]:
     """What a server's client, vLLM or SGLang remembers of its model."""
-    if hasattr(backend, "base_url"):
-        return {"base_url": backend.base_url, "model": getattr(backend, "model", None)}
-    engine = getattr(backend, "model_args", None)
-    if not isinstance(engine, dict):
+    if isinstance(engine := getattr(backend, "model_args", None), dict):
+        found = dict(engine)
+        found["pretrained"] = found.pop("model", None) or found.pop("model_path", None)
+        adapter = getattr(backend, "lora_request", None)
+        found["lora_local_path"] = getattr(adapter, "lora_path", None)
+    elif hasattr(backend, "base_url"):
+        found = {"base_url": backend.base_url, "model": getattr(backend, "model", None)}
+    else:
         return {}
-    adapter = getattr(getattr(backend, "lora_request", None), "lora_path", None)
-    found = {"pretrained": engine.get("model") or engine.get("model_path")}
-    found |= {"revision": engine.get("revision"), "lora_local_path": adapter}
-    return {name: value for name, value in found.items() if value}
+    found |= {name: getattr(backend, name, None) for name in ("add_bos_token", "think_end_token")}
+    return {name: value for name, value in found.items() if value is not None}
 
 
 def check_arguments(backend: Any, model_args: Mapping[str, Any]) -> None:
     """Refuse one that lm-eval ignores, since the results would name it all the same."""
     if hasattr(backend, "base_url") and "enable_thinking" in model_args:
         raise PH3Error(
-            "lm-eval does not send enable_thinking to a server. Leave it out, and set it in the "
-            "server's own options."
+            "lm-eval does not send enable_thinking to a server. Leave it out. To switch thinking "
+            "off, use local-chat-completions and the server's own option."
         )
     if "lora_paths" in model_args:
         raise PH3Error(
@@ -64,7 +65,8 @@ def exported_mask(model_args: Mapping[str, Any]) -> Mask | None:
     """The mask that `ph3-eval export` built into the model, or whose adapter is on it."""
     names = [model_args.get(key) for key in ("pretrained", "peft", "lora_local_path")]
     # A server's name for its model is not for the Hugging Face Hub to hear.
-    names += [model_args["model"]] if Path(str(model_args.get("model", ""))).is_absolute() else []
+    served = model_args.get("model")
+    names += [served] if served and Path(str(served)).exists() else []
     for name in filter(None, names):
         if path := model_file(str(name), EXPORTED_MASK, dict(model_args)):
             return load_mask(path)

@@ -11,6 +11,7 @@ from ph3_eval.harness.backend import (
     PH3LM,  # Loading one of our tasks registers `--model ph3`.
 )
 from ph3_eval.harness.backend.asking import LIMIT_KEYS, Asker, own_token_limit, template_source
+from ph3_eval.harness.backend.evaluation import loaded_with
 from ph3_eval.harness.backend.request import UNSTEERED, Request, with_digest
 from ph3_eval.harness.tasks.documents import Doc, SharedTask
 from ph3_eval.hashing import digest
@@ -71,7 +72,10 @@ class RequestingTask(SharedTask):
         """Make prompts and requests for this backend from now on."""
         self.backend, self._chat_template, self._system = backend, chat_template, system
         settings, chat = self.config.generation_kwargs or {}, chat_template is not None
-        self.asker = Asker(self.config.task, settings, backend, chat, self._limit_is_fixed)
+        declines = (loaded_with() | (self.config.metadata or {})).get("add_bos_token") is False
+        self.asker = Asker(
+            self.config.task, settings, backend, chat, self._limit_is_fixed, declines
+        )
         if chat_template and (bos := self.asker.doubled_bos(wrap(".", chat_template))):
             self._chat_template = lambda messages: chat_template(messages).removeprefix(bos)
         if system and chat and wrap(".", chat_template, system) == wrap(".", chat_template):
