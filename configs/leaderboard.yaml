@@ -2,7 +2,7 @@
 - models: [HuggingFaceTB/SmolLM2-1.7B]
   dtype: float32
   tasks: [ph3_conflicts]
-  methods: [base]
+  methods: [base, lora-context]
   limit: 40
 
 - &smol

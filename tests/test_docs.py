@@ -84,7 +84,7 @@ def test_the_results_are_published_and_of_the_shipped_masks():
 
 def test_the_results_are_of_todays_tasks(data_dir, stored):
     # docs/leaderboard.md says how these differ from today's for a base model.
-    earlier = {("ph3_trust", "2"): "4", ("ph3_private", "3"): "4", ("ph3_nq_swap", "4"): "6"}
+    earlier = {("ph3_trust", "2"): "4", ("ph3_nq_swap", "4"): "6"}
     versions = set()
     for table in stored:
         version, is_base = table.conditions["version"], table.conditions["chat template"] == "none"
