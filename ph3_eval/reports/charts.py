@@ -1,5 +1,6 @@
 """What a figure shows, apart from how it is drawn: `figures` uses Matplotlib, and `svg` text."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, count
@@ -114,8 +115,9 @@ def family(label: str) -> str:
 
 
 def families(tables: Sequence[Table]) -> list[str]:
+    """The commonest first, since there are more methods than colours."""
     rows = sorted((row for table in tables for row in table.rows), key=lambda row: place(row.run))
-    return list(dict.fromkeys(family(row.run.method) for row in rows))
+    return [name for name, _ in Counter(family(row.run.method) for row in rows).most_common()]
 
 
 def style(index: int) -> tuple[str, str]:
