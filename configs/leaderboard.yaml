@@ -1,9 +1,11 @@
 # The results in leaderboard/. Run it from the repository's root.
-- models: [HuggingFaceTB/SmolLM2-1.7B]
+- &large
+  models: [HuggingFaceTB/SmolLM2-1.7B]
   dtype: float32
   tasks: [ph3_conflicts]
   methods: [base, lora-context]
   limit: 40
+- {<<: *large, tasks: [ph3_perplexity, ph3_perplexity_wikipedia], limit: 50}
 
 - &smol
   models: [HuggingFaceTB/SmolLM2-360M]
